@@ -1,0 +1,1 @@
+"""Keeps logs of opaque JSON commits. Knows nothing of cycles or chains."""

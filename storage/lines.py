@@ -1,0 +1,68 @@
+"""A log as bytes: one JSON commit a line."""
+
+import codecs
+import json
+from typing import NamedTuple
+
+from storage.protocol import Commit, DamagedLog, NewerFormat
+
+FORMAT = 1
+
+
+class Parsed(NamedTuple):
+    commits: list[Commit]
+    length: int  # of the bytes worth keeping: all but a torn last line
+
+
+def encode(commit: Commit) -> bytes:
+    text = json.dumps(commit, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    # Half a surrogate pair has no UTF-8 form; its backslash form is the JSON escape for it.
+    return text.encode(errors="backslashreplace")
+
+
+def decode(line: bytes | str, where: str, version: int | None = None) -> Commit:
+    """One commit, which must have `version` if that is given."""
+    try:
+        commit = json.loads(line)
+    except (ValueError, RecursionError):
+        raise DamagedLog(f"{where} is not JSON. The log was left as it is; repair that line") from None
+    if not isinstance(commit, dict) or "format" not in commit:
+        raise DamagedLog(f"{where} is not a commit. The log was left as it is; repair that line")
+    if commit["format"] != FORMAT:
+        found = repr(commit["format"])[:20]
+        raise NewerFormat(f"{where} has format {found} and this release reads format {FORMAT}; upgrade think-cycle")
+    if not isinstance(commit.get("version"), int) or version not in (None, commit["version"]):
+        raise DamagedLog(f"{where} is out of sequence: a line is missing or repeated. The log was left as it is")
+    return commit
+
+
+def parse(data: bytes, source: str, known: int = 0) -> Parsed:
+    """The commits in `data`, which follows `known` earlier ones."""
+    *lines, unterminated = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    length = len(data)
+    if is_json(unterminated):
+        lines.append(unterminated)
+    else:
+        length -= len(unterminated)
+    commits: list[Commit] = []
+    for number, line in enumerate(lines, known + 1):
+        if line.strip():
+            commits.append(decode(line, f"line {number} of {source}", known + len(commits) + 1))
+    return Parsed(commits, length)
+
+
+def last_commit(data: bytes, source: str) -> Commit | None:
+    """The last commit in `data`, which must begin at the start of a line."""
+    complete, _, unterminated = data.removeprefix(codecs.BOM_UTF8).rpartition(b"\n")
+    line = unterminated if is_json(unterminated) else complete.rstrip().rpartition(b"\n")[2]
+    return decode(line, f"the last line of {source}") if line else None
+
+
+def is_json(line: bytes) -> bool:
+    if not line:
+        return False
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
