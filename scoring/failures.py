@@ -1,0 +1,54 @@
+"""Checks that are reported as failed, and whether anything later answers them."""
+
+import re
+from collections.abc import Sequence
+
+from scoring import thresholds
+from scoring.model import Brief, Step
+from scoring.reading import Reading, amount, read
+
+# Test runners say it the same way in every language.
+_RUNNER_FAILURE = re.compile(
+    r"\bFAIL(?:ED)?\b|\b[1-9]\d* (?:tests? )?failed\b|\bexit(?:ed)?(?: code| status| with)? [1-9]"
+)
+
+
+def reports_failure(reading: Reading, labelled: bool) -> bool:
+    """Not one that is planned for, expected, denied or already put right."""
+    if reading.cues("expected"):
+        return False
+    for sentence in reading.sentences:
+        stated = sentence.cues("failure") and (labelled or sentence.cues("check"))
+        if stated and not sentence.cues("hypothetical") and not sentence.cues("excuse"):
+            return True
+    return bool(_RUNNER_FAILURE.search(reading.raw)) and not reading.cues("hypothetical")
+
+
+def open_problems(brief: Brief, steps: Sequence[Step]) -> tuple[list[int], list[int]]:
+    """The numbers of the blockers, and of the reported failures, that nothing has settled."""
+    settled = {number for step in steps if step.counted for number in step.resolves}
+    unsettled = [(number, step) for number, step in enumerate(steps, 1) if number not in settled]
+    return (
+        [number for number, step in unsettled if step.blocker],
+        [
+            n
+            for n, step in unsettled
+            if step.assessment.failure and not step.blocker and not _answered(brief, step, steps[n:])
+        ],
+    )
+
+
+def _answered(brief: Brief, failed: Step, following: Sequence[Step]) -> bool:
+    later = [step for step in following if step.counted and not step.assessment.failure]
+    subject = read(failed.text).terms
+    own = subject - read(brief.goal).terms
+    for step in later:
+        reading = read(step.text)
+        if step.label == "revision" and (reading.terms & subject or reading.cues("repair")):
+            return True
+        if amount(reading.terms & own) >= 1 and reading.cues("repair"):
+            return True
+    # A failure early on is what the rest of the cycle is about.
+    phases = [phase for step in later for phase in step.assessment.phases]
+    rethought = "alternative" in phases or "critique" in phases
+    return len(later) >= thresholds.STEPS_THAT_MOVE_ON and rethought and "verification" in phases

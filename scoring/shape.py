@@ -1,0 +1,62 @@
+"""Text that is not prose at all: keyword lists and shuffled words."""
+
+import itertools
+import re
+
+from scoring import lexicon, thresholds, tokens
+from scoring.reading import Reading
+
+_SEPARATOR = re.compile(r"[,;](?!\d)|[，、；،|·•]|\s/\s")
+_QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*[ ,][^`\n]*`|\([^()\n]*\)|\{[^{}]*\}|\[[^\[\]]*\]", re.DOTALL)
+_ARTICLES = ("the", "an", "a")
+
+
+def is_keyword_list(reading: Reading) -> bool:
+    prose = _QUOTED_CODE.sub(" ", reading.raw)
+    separators = len(_SEPARATOR.findall(prose))
+    if any(map(tokens.is_unspaced, reading.words)):
+        return _is_unspaced_list(prose, separators)
+    words = [word for word in reading.words if not word[0].isdigit()]
+    if len(words) < thresholds.SALAD_WORDS:
+        return False
+    glue = lexicon.glue_words(reading.language)
+    function_share = sum(word in glue for word in words) / len(words)
+    if function_share < thresholds.LIST_FUNCTION_SHARE and separators >= len(words) * thresholds.LIST_SEPARATOR_SHARE:
+        return True
+    generic_share = len(reading.generic) / len(words)
+    is_one_heap = len(reading.sentences) <= 2 and reading.language == lexicon.ENGLISH
+    return (
+        is_one_heap
+        and function_share < thresholds.SALAD_FUNCTION_SHARE
+        and generic_share > thresholds.SALAD_GENERIC_SHARE
+    )
+
+
+def _is_unspaced_list(prose: str, separators: int) -> bool:
+    runs = [len(token) for token in tokens.split(prose) if tokens.is_unspaced(token)]
+    return len(runs) >= 8 and sum(runs) / len(runs) < 4.5 and max(runs) < 10
+
+
+def is_scrambled(reading: Reading) -> bool:
+    """Shuffling strands capitals, full stops and articles where no writer puts them."""
+    if "\n" in reading.raw.strip():
+        return False
+    words = _QUOTED_CODE.sub("code", reading.raw).split()
+    if len(words) < thresholds.SALAD_WORDS:
+        return False
+    function_words = lexicon.function_words(reading.language)
+    oddities = 0.0
+    for word, following in itertools.pairwise(words):
+        if word[-1] == "." and len(word) > 4 and word.count(".") == 1 and following.islower() and following.isalpha():
+            oddities += 0.5 if reading.raw.islower() else 1
+        if word[-1].isalnum() and following.istitle() and len(following) > 1 and following.lower() in function_words:
+            oddities += 1
+        if (
+            reading.language == lexicon.ENGLISH
+            and word in _ARTICLES
+            and lexicon.entries(lexicon.ENGLISH, "never-after-article").has(following.lower())
+        ):
+            oddities += 1.5
+    oddities += words[-1].isalpha() and words[-1] in lexicon.glue_words(reading.language)
+    oddities += 0.5 * (words[0].islower() and words[-1][-1] not in ".!?" and not reading.raw.islower())
+    return oddities >= max(1.5, len(words) / 25)

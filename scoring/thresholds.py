@@ -1,0 +1,55 @@
+"""Every weight and threshold. A "term" is a word that is neither a function word nor a generic process word."""
+
+# Depth
+STEPS_BY_RISK = {"low": 5, "medium": 6, "high": 7}  # and one more for a complex task
+COMPLEX_CONSTRAINTS = 2
+COMPLEX_CHARACTERS = 400
+
+# Reading
+CHARACTERS_READ = 6000
+TERM_LETTERS = 6
+GRAM_WORTH = (0.7, 0.25)  # in words: a pair of Chinese characters, four Thai letters
+SCRIPT_SHARE = 0.12
+PLAINLY_ENGLISH_SHARE = 0.34
+ENGLISH_SHARE = 0.25
+LANGUAGE_VOTES = 3
+
+# One step
+FEWEST_WORDS = 5
+REPEAT_RATIO = 88
+CHARACTERS_COMPARED = 1000
+FEWEST_OWN_TERMS = 2  # terms that are not the goal's
+OWN_TERM_SHARE = 0.25  # of all content words
+FEWEST_NEW_TERMS = 2
+NEW_TERM_SHARE = 0.1
+GOAL_ECHO_SHARE = 0.3
+LIST_SEPARATOR_SHARE = 0.3
+LIST_FUNCTION_SHARE = 0.2
+SALAD_WORDS = 10
+SALAD_FUNCTION_SHARE = 0.12
+SALAD_GENERIC_SHARE = 0.45
+GATE_CUES = 2
+GATE_TERMS_PER_CUE = 3
+
+# A cycle
+REASONING_SHARE = 0.4
+MOST_REASONING_NEEDED = 5
+THREAD_SHARE = 0.05
+STEPS_THAT_MOVE_ON = 3
+
+# The answer
+SHORT_ANSWER_WORDS = 8
+ANSWER_SUPPORT = 0.3
+FEWEST_SUPPORTED_TERMS = 2
+
+# Confidence
+SWING = 2
+SEE_SAW_TURNS = 3
+LOW_CONFIDENCE = 5
+STABILITY_PER_TURN = 0.15
+STABILITY_PER_LOW_POINT = 0.15
+
+# The overall figure
+WEIGHTS = {"coverage": 0.3, "critique": 0.2, "verification": 0.25, "diversity": 0.25}
+STABILITY_WEIGHT = 0.1
+TERMS_FOR_FULL_MARKS = 12
