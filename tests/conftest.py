@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.host import User
+
+settings.register_profile("ci", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile("fuzz", settings.get_profile("ci"), derandomize=False, max_examples=20_000)
+settings.load_profile("ci")
+
+
+@pytest.fixture
+def user(tmp_path):
+    user = User(tmp_path.resolve())
+    yield user
+    user.close()
+
+
+@pytest.fixture
+def server(user):
+    return user.serve()
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    """For tests that touch only the sessions they start. Starting a server costs over a second."""
+    user = User(tmp_path_factory.mktemp("shared").resolve())
+    yield user.serve()
+    user.close()

@@ -1,0 +1,204 @@
+"""Everything that can happen to a session, whichever tool caused it.
+
+These are the log format. A field at its default is not written, so a default may never change.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic.alias_generators import to_camel
+
+from scoring.model import Assessment, Finding, Review, Risk
+
+State = Literal["in_progress", "ready", "blocked", "completed", "exhausted", "abandoned"]
+BackendMode = Literal["auto", "independent", "think"]
+Verification = Literal["observed", "claimed"]
+Texts = tuple[str, ...]
+Blobs = dict[str, str | None]  # a path's git blob id, or None where there is no file
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, alias_generator=to_camel, validate_by_name=True, defer_build=True, allow_inf_nan=False
+    )
+
+
+class _Event(Stored):
+    at: str = ""  # written only when it is not the commit's time, as in an import
+
+
+class Started(_Event):
+    type: Literal["started"] = "started"
+    kind: Literal["cycle", "chain"]
+    owner: str
+    project: str  # "" for what was picked up from outside any project
+    scope: str
+    dialect: str = "native"
+    goal: str = ""
+    context: str = ""
+    backend_mode: BackendMode = "auto"
+    forked_from: str | None = None
+
+
+class Extension(Stored):
+    type: str
+    content: str
+    impact: str = "medium"
+
+
+class Noted(_Event):
+    type: Literal["noted"] = "noted"
+    id: str
+    number: int | float
+    text: str
+    label: str | None = None  # a thoughtType, or a dialect's own kind or stage
+    total: int | float | None = None
+    more: bool | None = None  # the caller's nextThoughtNeeded
+    confidence: float | None = None  # out of 10
+    branch: str | None = None  # None is the main line
+    revises: str | None = None  # a note's id
+    merges: Texts = ()  # branch names
+    tags: Texts = ()
+    sub_steps: Texts = ()
+    alternatives: Texts = ()
+    assumptions: Texts = ()
+    evidence: Texts = ()
+    extensions: tuple[Extension, ...] = ()
+    blocker: bool = False
+    resolves: tuple[int, ...] = ()
+    assessment: Assessment | None = None
+    extra: dict[str, Any] = {}  # fields that only one dialect knows
+
+
+class Tagged(_Event):
+    type: Literal["tagged"] = "tagged"
+    note: str
+    add: Texts = ()
+    remove: Texts = ()
+
+
+class Branched(_Event):
+    type: Literal["branched"] = "branched"
+    name: str
+    origin: str | None = None  # a note's id
+    reason: str = ""
+
+
+class BranchEnded(_Event):
+    type: Literal["branch_ended"] = "branch_ended"
+    name: str
+    how: Literal["closed", "merged"]
+    conclusion: str | None = None
+    strategy: str | None = None
+
+
+class Configured(_Event):
+    """Sets each field that is not None."""
+
+    type: Literal["configured"] = "configured"
+    name: str | None = None
+    description: str | None = None
+    strategy: str | None = None
+    risk: Risk | None = None
+    required: int | None = None
+    budget: int | None = None
+    constraints: Texts | None = None
+    files: Texts | None = None
+    commands: Texts | None = None
+    rules: Texts | None = None
+    required_checks: Texts | None = None
+    interop_fallback: bool | None = None
+    imported: str | None = None  # where from; voids the checks, waivers and retry keys before it
+    owner: str | None = None
+    project: str | None = None
+    extra: dict[str, Any] | None = None  # merged into what is there
+
+
+class Marked(_Event):
+    """A checkpoint: the session as it stands here or, if `notes` is given, just those notes."""
+
+    type: Literal["marked"] = "marked"
+    name: str
+    automatic: bool = False
+    removed: bool = False
+    notes: Texts | None = None
+    strategy: str | None = None
+
+
+class Tree(Stored):
+    """A working tree, as a commit and what differs from it."""
+
+    fingerprint: str
+    commit: str | None = None
+    changed: Blobs = {}
+
+
+class Checked(_Event):
+    type: Literal["checked"] = "checked"
+    name: str
+    run: str  # ties a result to its start
+    outcome: Literal["running", "passed", "failed", "timed_out", "not_run"]
+    command: Texts = ()
+    exit_code: int | None = None
+    seconds: float | None = None
+    output: str = ""
+    before: Tree | None = None
+    after: Tree | None = None
+    disturbed: Texts = ()  # files that matter and changed while it ran
+
+
+class Judged(_Event):
+    """Where a cycle stood after a call. It has an `answer` if that call was finalize."""
+
+    type: Literal["judged"] = "judged"
+    state: State
+    scorer: int
+    review: Review
+    next: str = ""
+    codes: Texts = ()
+    answer: str | None = None
+    constraint_check: str = ""
+    answer_findings: tuple[Finding, ...] = ()
+    verification: Verification | None = None
+    fingerprint: str | None = None
+    files: Blobs = {}
+    waived: Texts = ()
+
+
+class Waived(_Event):
+    type: Literal["waived"] = "waived"
+    code: str
+    why: str
+    by: str
+    files: Blobs = {}
+    answer: str | None = None  # None: the next one that is offered
+
+
+class Concluded(_Event):
+    """A chain reached an answer or a dead end. A later answer on the same topic replaces an earlier one."""
+
+    type: Literal["concluded"] = "concluded"
+    summary: str
+    path: Texts = ()  # note ids
+    dead_end: bool = False
+    topic: str = ""  # for a history that holds many problems: which one
+    extra: dict[str, Any] = {}
+
+
+class Abandoned(_Event):
+    type: Literal["abandoned"] = "abandoned"
+
+
+Event = Started | Noted | Tagged | Branched | BranchEnded | Configured | Marked | Checked | Judged | Waived | Concluded | Abandoned  # noqa: E501 # fmt: skip
+
+_EVENTS: TypeAdapter[list[Event]] = TypeAdapter(
+    list[Annotated[Event, Field(discriminator="type")]], config=ConfigDict(defer_build=True)
+)
+
+
+def load_events(raw: object) -> list[Event]:
+    return _EVENTS.validate_python(raw)
+
+
+def dump_event(event: Event) -> dict[str, Any]:
+    return {"type": event.type, **event.model_dump(mode="json", by_alias=True, exclude_defaults=True)}

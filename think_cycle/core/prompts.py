@@ -1,0 +1,146 @@
+"""What the gate says to an agent: one next prompt, and why a step did not count."""
+
+from collections.abc import Sequence
+
+from scoring.model import Finding
+from think_cycle.core.events import Noted
+from think_cycle.core.session import Session
+from think_cycle.core.text import excerpt, listing
+
+EXHAUSTED = 'The step budget is spent and nothing was approved. Tell the user so, or call action="start" afresh.'
+ABANDONED = 'This cycle was abandoned and nothing was approved. Tell the user so, or call action="start" afresh.'
+IMPORTED = 'This cycle is imported history and approves nothing. Call action="start" for an approval.'
+NO_OPEN_CYCLE = 'This project has no open cycle. Call action="start" with a goal.'
+
+_ASKS = {
+    "decompose": "name the separate parts of this task and what you know of each",
+    "alternative": "describe another way to do it, and what that would cost or gain",
+    "critique": "say what could go wrong with your plan, under which condition, and what would follow",
+    "synthesis": "say which way you choose and how it deals with the risks you found",
+    "verification": "name a check you ran or will run, on what, and the result that counts as a pass",
+}
+
+_FAULTS = {
+    "short": "is too short to say anything",
+    "repeat": "repeats an earlier step",
+    "nothing-new": "adds nothing to the earlier steps",
+    "restates": "only rewords an earlier point",
+    "generic": "would fit any task; name the things, figures or causes in this one",
+    "goal-echo": "adds nothing to the goal's own words",
+    "keywords": "is a list of keywords, not a statement",
+    "scrambled": "does not read as sentences",
+    "gate-talk": "talks about the gate or its prompts, not the task",
+    "reassures": "only reassures; name something that could go wrong",
+    "bare-claim": "names no check, or only promises to look later",
+    "no-risk": "describes but names nothing that could go wrong",
+    "no-check": "names no check with a result to expect",
+    "unlinked": "shares nothing with the goal or the other steps",
+}
+
+_PROMPTS = {
+    "phase-missing": 'Call action="step" with thoughtType="{subject}": {ask}.',
+    "phase-hollow": 'Step {last} {fault}. Call action="step" with thoughtType="{subject}": {ask}.',
+    "too-few": (
+        'Call action="step" with {needs} more step(s) that each add a new fact, risk or check about this task.'
+        "{uncounted}"
+    ),
+    "off-goal": (
+        'The steps never mention the goal. Call action="step" with thoughtType="synthesis": say how they bear on '
+        '"{goal}", in its own words.'
+    ),
+    "description": (
+        'The steps describe but do not reason. Call action="step" with {needs} more step(s) that say what follows '
+        "from these facts, with words such as because, if, would or must."
+    ),
+    "circling": (
+        'The steps circle one idea. Call action="step" with thoughtType="verification": name a measurement or test '
+        "that could prove it wrong, with the figure you expect."
+    ),
+    "no-thread": (
+        'The steps do not build on each other. Call action="step" with thoughtType="synthesis": tie the goal to '
+        "the specific things that earlier steps named, in their words."
+    ),
+    "blocker": (
+        'Step {first} marks an open problem. Call action="step" with resolves=[{steps}] and say how it is settled.'
+    ),
+    "failure": (
+        'Step {first} reports a failure that nothing answers. Call action="step" with thoughtType="revision", '
+        "resolves=[{steps}]: say what you change, or why the failure does not matter."
+    ),
+    "optional-check-failed": (
+        'Check "{subject}" failed. Fix it and call action="step" with check="{subject}", or call action="step" with '
+        'thoughtType="revision" and say why the failure does not matter.'
+    ),
+    "check-required": 'Call action="step" with check="{subject}": the policy requires it, and the server runs it.',
+    "check-running": 'Check "{subject}" is still running. Call action="status" to collect it.',
+    "check-failed": (
+        'Check "{subject}" failed ({detail}). Fix the cause, then call action="step" with check="{subject}".'
+    ),
+    "check-stale": 'Changed since check "{subject}" passed: {detail}. Call action="step" with check="{subject}" again.',
+    "check-disturbed": (
+        'Changed while check "{subject}" ran: {detail}. Call action="step" with check="{subject}" again; '
+        "if the check itself writes them, have git ignore them."
+    ),
+    "check-unrunnable": 'Check "{subject}" is required, but {detail}. Then call action="step" with check="{subject}".',
+    "answer-vacuous": (
+        'Call action="finalize" with a finalAnswer that says what to do or what you found, as in step {last}.'
+    ),
+    "answer-unrelated": (
+        'The answer does not follow from the steps. Call action="finalize" with the conclusion they reached, in their '
+        'words (see step {last}), or first reason your way to this answer with action="step".'
+    ),
+    "constraint-check": (
+        'Call action="finalize" again with constraintCheck: for each of {constraints}, say what meets it.'
+    ),
+    "constraint": (
+        'Call action="finalize" with a constraintCheck that names "{subject}" and the measure or figure in your plan '
+        'that meets it. If there is none, first add it with action="step".'
+    ),
+}
+
+DOUBTS = {
+    "see-saw": "Confidence has swung up and down; say what is still unsettled.",
+    "ends-low": "Confidence ends low; tell the user what you doubt.",
+    "no-figures": "No verification gives a figure or a command; it will read as claimed.",
+}
+
+
+def next_prompt(session: Session, findings: Sequence[Finding]) -> str:
+    """For the first finding, since they come in the order in which they are best dealt with."""
+    if not findings:
+        constraints = f" and a constraintCheck that says what meets each of {_constraints(session)}"
+        return f'Call action="finalize" with finalAnswer{constraints if session.constraints else ""}.'
+    finding = findings[0]
+    steps = finding.steps or (0,)
+    return _PROMPTS[finding.cause].format(
+        subject=excerpt(finding.subject, 160),
+        detail=finding.detail,
+        needs=finding.needs,
+        ask=_ASKS.get(finding.subject, ""),
+        fault=_FAULTS.get(finding.detail, "").partition(";")[0],
+        first=steps[0],
+        last=steps[-1],
+        steps=",".join(map(str, steps)),
+        uncounted=f" Not counted: step {listing(finding.steps)}." if finding.steps else "",
+        goal=excerpt(session.goal, 120),
+        constraints=_constraints(session),
+    )
+
+
+def fault(note: Noted) -> str | None:
+    """Why a step is not counted, or does not stand for its phase."""
+    assessment = note.assessment
+    if assessment is None or not (cause := assessment.flaw or assessment.lack):
+        return None
+    return f"repeats step {assessment.repeats}" if assessment.repeats else _FAULTS.get(cause, cause)
+
+
+def step_warning(note: Noted) -> str | None:
+    if not note.assessment or not (reason := fault(note)):
+        return None
+    outcome = "is not counted" if note.assessment.flaw else f"does not stand as {note.label}"
+    return f"Step {note.number} {outcome}: it {reason}."
+
+
+def _constraints(session: Session) -> str:
+    return listing((f'"{excerpt(constraint, 60)}"' for constraint in session.constraints), most=6)

@@ -1,0 +1,103 @@
+"""What an importer is given, and what it gives back."""
+
+import functools
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from think_cycle.core.events import Event, Started
+from think_cycle.core.insights import Insight
+from think_cycle.core.text import digest
+from think_cycle.errors import Refusal
+from think_cycle.limits import IMPORT_BYTES
+from think_cycle.settings import decode_text
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+
+
+@dataclass(frozen=True)
+class ImportedSession:
+    """Events must depend only on the file, times included: those that the session already has are skipped."""
+
+    id: str  # kept if it is safe as a file name and not another owner's
+    events: Sequence[Event]  # the first is a Started
+    fallback_id: str | None = None  # used if `id` holds a session with a different first note
+
+
+@dataclass(frozen=True)
+class Bundle:
+    sessions: Sequence[ImportedSession] = ()
+    insights: Sequence[Insight] = ()  # those that no session of the bundle leaves by itself
+
+
+@dataclass
+class Source:
+    """A file, and who it is imported for."""
+
+    path: Path
+    owner: str
+    project: str
+
+    @functools.cached_property
+    def is_sqlite(self) -> bool:
+        with self.path.open("rb") as file:
+            return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
+
+    @functools.cached_property
+    def documents(self) -> list[Any]:
+        """The file's JSON values: one, or several for JSON lines however they are indented. None for SQLite."""
+        if self.is_sqlite:
+            return []
+        with self.path.open("rb") as file:
+            data = file.read(IMPORT_BYTES)
+        try:
+            text = decode_text(data)
+        except UnicodeError:
+            raise Refusal("it is neither UTF-8 text nor a SQLite database") from None
+        return _json_values(text)
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """The first JSON value if that is an object, to recognise a format by."""
+        return self.documents[0] if self.documents and isinstance(self.documents[0], dict) else {}
+
+    def derived_id(self, *names: object) -> str:
+        return "t" + digest(self.owner, *names)
+
+    def started(self, kind: Literal["cycle", "chain"], dialect: str, at: str, **fields: Any) -> Started:
+        """The scope is filled in when the session's id is settled."""
+        return Started(kind=kind, dialect=dialect, owner=self.owner, project=self.project, scope="", at=at, **fields)
+
+
+@dataclass(frozen=True)
+class Importer:
+    name: str  # shown to people, and stored as where a session came from
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], Bundle]  # a Refusal or a pydantic ValidationError names what is wrong
+
+
+def _json_values(text: str) -> list[Any]:
+    def refuse_constant(name: str) -> None:
+        raise Refusal(f"it holds {name}, which is not JSON")
+
+    decoder, values, place = json.JSONDecoder(parse_constant=refuse_constant), [], 0
+    while True:
+        while text[place : place + 1].isspace():
+            place += 1
+        if place == len(text):
+            break
+        try:
+            value, place = decoder.raw_decode(text, place)
+        except json.JSONDecodeError as error:
+            raise Refusal(f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
+        except (RecursionError, ValueError):
+            raise Refusal("its JSON is nested too deep, or holds a number that is too long") from None
+        values.append(value)
+    if not values:
+        raise Refusal("it is empty")
+    if "\\ud" in text or "\\uD" in text:
+        # Half an emoji, left where another server cut a text short, cannot be sent in a reply.
+        return list(json.loads(json.dumps(values, ensure_ascii=False).encode(errors="replace")))
+    return values

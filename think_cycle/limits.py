@@ -1,0 +1,7 @@
+"""The sizes past which input is refused."""
+
+MESSAGE_BYTES = 4 << 20
+MESSAGE_DEPTH = 64
+TEXT_CHARACTERS = 100_000
+NOTES_PER_SESSION = 10_000
+IMPORT_BYTES = 256 << 20

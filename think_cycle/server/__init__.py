@@ -1,0 +1,1 @@
+"""The MCP wire. The only package that imports `mcp`, which takes about a second."""

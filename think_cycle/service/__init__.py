@@ -1,0 +1,1 @@
+"""Load, decide, commit. The only writer to a store."""

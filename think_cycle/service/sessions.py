@@ -1,0 +1,151 @@
+"""Reading a session, and changing it under its lock."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar, cast
+
+from storage.protocol import Commit, DamagedLog, Key, StoreError, Tail, is_log_name
+from think_cycle.core.commits import fold, seal
+from think_cycle.core.events import Started
+from think_cycle.core.insights import insights_digest
+from think_cycle.core.session import Draft, Session
+from think_cycle.core.text import digest
+from think_cycle.errors import Refusal, SessionNotFound
+from think_cycle.service import insights
+from think_cycle.service.workspace import SESSIONS, Workspace
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+# What loading one session can raise without that saying anything about the others.
+UNREADABLE = (DamagedLog, Refusal)
+
+
+@dataclass(frozen=True)
+class Retry:
+    """With one of these, the same key and input give the first reply again. That reply must be JSON."""
+
+    key: str
+    input: object
+
+
+def opening(workspace: Workspace, session_id: str, kind: Literal["cycle", "chain"], **fields: Any) -> Started:
+    """The first event of a session of this owner and project, in a scope of its own unless `scope` is given."""
+    fields["scope"] = fields.get("scope") or f"scope-{session_id}"
+    return Started(**{"kind": kind, "owner": workspace.owner, "project": workspace.project, **fields})
+
+
+def derived_id(workspace: Workspace, *names: object) -> str:
+    """The id of the session that this owner knows, in this project, by a name of the caller's choosing."""
+    return "t" + digest(workspace.owner, workspace.project, *names)
+
+
+def load(workspace: Workspace, session_id: str) -> Session:
+    """A copy of the session that is the caller's to keep."""
+    return load_with_commits(workspace, session_id)[0]
+
+
+def find(workspace: Workspace, session_id: str) -> Session | None:
+    try:
+        return load(workspace, session_id)
+    except SessionNotFound:
+        return None
+
+
+def load_with_commits(workspace: Workspace, session_id: str) -> tuple[Session, list[Commit]]:
+    commits = workspace.store.read(_key(session_id))
+    session = fold(Session(session_id), commits)
+    if session.owner != workspace.owner or workspace.is_past(session.expires_at):
+        raise SessionNotFound(session_id)
+    return session, commits
+
+
+def change(
+    workspace: Workspace,
+    session_id: str,
+    decide: Callable[[Draft], T],
+    *,
+    start: Started | None = None,
+    retry: Retry | None = None,
+) -> T:
+    """Run `decide` on the session and store what it adds as one commit, or nothing if it raises.
+
+    With `start`, a session that does not exist is begun. `decide` runs under the session's lock, so it must not
+    write to the store, and its result must not hold on to the session.
+    """
+    cached, cursor = workspace.cache.take(session_id)
+    attempt = _Attempt(workspace, cached or Session(session_id), decide, start, retry)
+    try:
+        cursor = workspace.store.update(_key(session_id), attempt.commit, cursor)
+    except _Expired:
+        if start is None:
+            raise SessionNotFound(session_id) from None
+        remove_if_expired(workspace, session_id)
+        return change(workspace, session_id, decide, start=start, retry=retry)
+    session = attempt.session
+    if attempt.insights_changed:
+        save_insights(workspace, session)
+    if session.version:
+        workspace.cache.put(session, cursor)
+    return attempt.result
+
+
+def save_insights(workspace: Workspace, session: Session) -> None:
+    try:
+        insights.save(workspace, session)
+    except StoreError as error:
+        # The session is stored and says that it has insights, so they are saved before the next recall.
+        _log.warning("the insights of %s will be saved later: %s", session.id, error)
+
+
+def remove_if_expired(workspace: Workspace, session_id: str) -> None:
+    def decide(commits: list[Commit]) -> list[Commit] | None:
+        return [] if workspace.is_past(fold(Session(session_id), commits).expires_at) else None
+
+    workspace.store.rewrite(_key(session_id), decide)
+
+
+class _Expired(Exception):
+    pass
+
+
+@dataclass
+class _Attempt(Generic[T]):
+    workspace: Workspace
+    session: Session
+    decide: Callable[[Draft], T]
+    start: Started | None
+    retry: Retry | None
+    insights_changed: bool = False
+
+    def commit(self, tail: Tail) -> Commit | None:
+        session = self.session = fold(Session(self.session.id) if tail.whole else self.session, tail.commits)
+        if session.owner != self.workspace.owner and (session.version or self.start is None):
+            raise SessionNotFound(session.id)
+        if self.workspace.is_past(session.expires_at):
+            raise _Expired
+        if self.retry and (earlier := session.requests.get(self.retry.key)):
+            if earlier["digest"] != digest(self.retry.input):
+                raise Refusal("requestId: it was already used for other input; send a new one", "IDEMPOTENCY_CONFLICT")
+            self.result = cast(T, earlier["reply"])
+            return None
+
+        # A clock that went back must not put a commit before the one it follows.
+        draft = Draft(session, max(self.workspace.now(), session.updated_at))
+        before = insights_digest(session)
+        if self.start and not session.version:
+            draft.add(self.start)
+        self.result = self.decide(draft)
+        if not draft.events:
+            return None
+        self.insights_changed = insights_digest(session) != before
+        retry = self.retry
+        request = {"key": retry.key, "digest": digest(retry.input), "reply": self.result} if retry else None
+        return seal(draft, self.workspace.settings.ttl, request)
+
+
+def _key(session_id: str) -> Key:
+    if not is_log_name(session_id):
+        raise SessionNotFound(session_id)
+    return Key(SESSIONS, session_id)

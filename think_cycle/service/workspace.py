@@ -1,0 +1,90 @@
+"""Whose data a call works on, and where that data is."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Self
+
+from storage.files import FileStore
+from storage.index import Index
+from storage.memory import MemoryStore
+from storage.protocol import Store
+from think_cycle.core import times
+from think_cycle.project import find_project
+from think_cycle.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from think_cycle.core.session import Session
+
+SESSIONS = "sessions"
+INSIGHTS = "insights"
+SCOPES = "scopes"
+DELETED = "deleted"
+
+# Raise it when a table changes: releases then keep separate index files.
+_INDEX_LAYOUT = 1
+_CACHED_SESSIONS = 32
+
+
+class FoldCache:
+    """Recently written sessions, so that a call folds only what is new. A session is lent to one call at a time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._entries: OrderedDict[str, tuple[Session, object]] = OrderedDict()
+
+    def take(self, session_id: str) -> "tuple[Session | None, object]":
+        with self._lock:
+            return self._entries.pop(session_id, (None, None))
+
+    def put(self, session: "Session", cursor: object) -> None:
+        with self._lock:
+            self._entries[session.id] = (session, cursor)
+            if len(self._entries) > _CACHED_SESSIONS:
+                self._entries.popitem(last=False)
+
+
+def random_id() -> str:
+    # The letter keeps hosts from reading an id as a number.
+    return "t" + secrets.token_hex(7)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    settings: Settings
+    store: Store
+    index: Index
+    owner: str
+    project: str
+    ephemeral: bool = False
+    has_working_tree: bool = True
+    clock: Callable[[], datetime] = times.now
+    new_id: Callable[[], str] = random_id
+    cache: FoldCache = field(default_factory=FoldCache)
+    on_exit: ExitStack = field(default_factory=ExitStack)  # what must not outlive the process
+
+    def now(self) -> str:
+        return times.timestamp(self.clock())
+
+    def is_past(self, moment: str | None) -> bool:
+        return isinstance(moment, str) and moment <= self.now()
+
+    def of_owner(self, owner: str) -> Self:
+        return replace(self, owner=owner)
+
+    def close(self) -> None:
+        self.on_exit.close()
+        self.index.close()
+        self.store.close()
+
+
+def open_workspace(project: str | None = None, ephemeral: bool = False, settings: Settings | None = None) -> Workspace:
+    """Touches nothing on disk until it is used."""
+    settings = settings or load_settings()
+    store: Store = MemoryStore() if ephemeral else FileStore(settings.data_dir)
+    index_path = None if ephemeral else settings.data_dir / "index" / f"{store.identity}-{_INDEX_LAYOUT}.sqlite3"
+    return Workspace(settings, store, Index(store, index_path), settings.owner, find_project(project), ephemeral)

@@ -1,0 +1,79 @@
+"""The five settings: from the environment, else from the user's config.toml."""
+
+import codecs
+import math
+import os
+import tomllib
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+import platformdirs
+
+from think_cycle.errors import Refusal
+
+APP = "think-cycle"
+NAMES = ("data_dir", "ttl_hours", "recall_model", "database_url", "owner")
+_LONGEST_TTL_HOURS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    data_dir: Path
+    ttl: timedelta = timedelta(hours=168)
+    recall_model: str | None = None
+    database_url: str | None = field(default=None, repr=False)
+    owner: str = "local"
+
+
+def config_path() -> Path:
+    return platformdirs.user_config_path(APP, appauthor=False) / "config.toml"
+
+
+def decode_text(data: bytes) -> str:
+    """A text file as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one."""
+    return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+
+
+def load_settings() -> Settings:
+    path = config_path()
+    values = _read_config(path)
+    sources = {name: f"{name} in {path}" for name in values}
+    if "data_dir" in values:
+        # Hooks and servers start in different folders and must still agree.
+        values["data_dir"] = str(path.parent / os.path.expanduser(values["data_dir"]))
+    for name in NAMES:
+        if value := os.environ.get(variable := f"THINK_MCP_{name.upper()}", "").strip():
+            values[name], sources[name] = value, variable
+    return Settings(
+        data_dir=Path(os.path.abspath(os.path.expanduser(values.get("data_dir", "~/.think-mcp")))),
+        ttl=_hours(values["ttl_hours"], sources["ttl_hours"]) if "ttl_hours" in values else Settings.ttl,
+        recall_model=values.get("recall_model"),
+        database_url=values.get("database_url"),
+        owner=values.get("owner", Settings.owner),
+    )
+
+
+def _read_config(path: Path) -> dict[str, str]:
+    try:
+        table = tomllib.loads(decode_text(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise Refusal(f"cannot read {path}: {error}") from None
+    for name, value in table.items():
+        if name not in NAMES:
+            raise Refusal(f"{path}: unknown setting {name!r}; the settings are {', '.join(NAMES)}")
+        if not isinstance(value, str) and name != "ttl_hours":
+            raise Refusal(f"{path}: {name} must be text in quotes")
+    return {name: text for name, value in table.items() if (text := str(value).strip())}
+
+
+def _hours(text: str, source: str) -> timedelta:
+    try:
+        hours = float(text)
+    except ValueError:
+        hours = math.nan
+    if not hours > 0:
+        raise Refusal(f"{source} must be a number of hours above 0, such as 168 or 0.5, not {text!r}")
+    return timedelta(hours=min(hours, _LONGEST_TTL_HOURS))

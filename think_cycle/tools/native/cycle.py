@@ -1,0 +1,150 @@
+"""think_cycle: the gate."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from scoring.model import Label, Risk, Step
+from think_cycle.core.cycles import DEFAULT_BUDGET, Demands
+from think_cycle.core.events import BackendMode
+from think_cycle.errors import Refusal
+from think_cycle.service import cycles, recall
+from think_cycle.service.cycle_replies import Extras
+from think_cycle.service.sessions import Retry
+from think_cycle.tools.arguments import Arguments
+from think_cycle.tools.lenient import BadArguments
+from think_cycle.tools.native.fields import LOCAL, Confidence, Id, Name, Number, require_text
+from think_cycle.tools.toolset import Call, Json, Result, Tool, compact
+
+_SHORTEST_GOAL = 10
+_SHORTEST_THOUGHT = 20
+
+
+def _described_blocker(value: object) -> object:
+    """Models sometimes send the problem itself where a flag is asked for."""
+    return True if isinstance(value, str) and " " in value else value
+
+
+Blocker = Annotated[bool, BeforeValidator(_described_blocker)]
+
+
+class StepArguments(Arguments):
+    thought: str
+    thought_type: Label | None = None
+    confidence: Confidence | None = None
+    blocker: Blocker = False
+    resolves: tuple[Number, ...] = ()
+
+
+class CycleArguments(Arguments):
+    action: Literal["start", "step", "status", "finalize", "reset"]
+    session_id: Id | None = None
+    goal: str | None = None
+    context: str = Field("", max_length=3000)
+    constraints: tuple[str, ...] = Field((), max_length=20)
+    risk: Risk = "low"
+    thought: str | None = None
+    thought_type: Label | None = None
+    confidence: Confidence | None = Field(None, description="1-10")
+    blocker: Blocker = Field(False, description="Marks an open problem")
+    resolves: tuple[Number, ...] = Field((), description="Step numbers this settles")
+    steps: tuple[StepArguments, ...] = Field((), description="Several steps, on start or step")
+    final_answer: str | None = None
+    constraint_check: str = Field("", max_length=3000, description="What meets each constraint")
+    request_id: Name | None = Field(None, description="Retry key")
+    scope_id: Id | None = None
+    backend_mode: BackendMode = "auto"
+    max_loops: int = Field(DEFAULT_BUDGET, ge=10, le=30, description="Step budget, 10-30")
+    show_trace: bool = False
+    export_report: Literal["markdown", "json"] | None = None
+    include_mermaid: bool = True
+
+
+_TEXT_USED_BY = {"thought": ("start", "step"), "steps": ("start", "step"), "final_answer": ("finalize",)}
+
+
+def _run(call: Call, arguments: CycleArguments) -> Json:
+    _warn_of_unused_text(call, arguments)
+    workspace = call.workspace
+    extras = Extras(arguments.show_trace, arguments.export_report, arguments.include_mermaid)
+    if arguments.action == "status":
+        return cycles.status(workspace, arguments.session_id, extras)
+
+    sent = arguments.model_dump(mode="json", exclude_defaults=True)
+    retry = Retry(arguments.request_id, sent) if arguments.request_id else None
+    if arguments.action == "start":
+        return _start(call, arguments, extras, retry)
+    session_id = arguments.session_id
+    if session_id is None:
+        raise Refusal('sessionId: send the id that "start" returned; action="status" without one finds it again')
+    if arguments.action == "reset":
+        return cycles.reset(workspace, session_id, retry)
+    if arguments.action == "step":
+        steps = _steps(arguments, at_least_one=True)
+        reply = cycles.step(workspace, session_id, steps, _demands(arguments), extras, retry)
+    else:
+        reply = cycles.finalize(
+            workspace, session_id, arguments.final_answer, arguments.constraint_check, extras, retry
+        )
+    if reply["status"] != "blocked":
+        call.activate(reply["scopeId"])
+    return reply
+
+
+def _start(call: Call, arguments: CycleArguments, extras: Extras, retry: Retry | None) -> Json:
+    goal = require_text("goal", arguments.goal, _SHORTEST_GOAL, "Move sessions from Redis to Postgres")
+    opening = cycles.Opening(goal, arguments.context, arguments.scope_id, arguments.backend_mode, arguments.max_loops)
+    steps = _steps(arguments, at_least_one=False)
+    related = recall.offers(call.workspace, goal)
+    reply = cycles.start(call.workspace, opening, steps, _demands(arguments), extras, retry, related)
+    call.activate(reply["scopeId"])
+    return reply
+
+
+def _demands(arguments: CycleArguments) -> Demands:
+    return Demands(risk=arguments.risk, constraints=arguments.constraints)
+
+
+def _steps(arguments: CycleArguments, at_least_one: bool) -> list[Step]:
+    named: dict[str, StepArguments | CycleArguments] = {}
+    if arguments.thought is not None or (at_least_one and not arguments.steps):
+        named["thought"] = arguments
+    named |= {f"steps[{place}].thought": step for place, step in enumerate(arguments.steps)}
+    return [
+        Step(
+            require_text(name, step.thought, _SHORTEST_THOUGHT, "A failed delete would leave the session valid"),
+            step.thought_type,
+            step.confidence,
+            blocker=step.blocker,
+            resolves=step.resolves,
+        )
+        for name, step in named.items()
+    ]
+
+
+def _warn_of_unused_text(call: Call, arguments: CycleArguments) -> None:
+    """Text sent with the wrong action would otherwise be lost without a word."""
+    for name, actions in _TEXT_USED_BY.items():
+        if name in arguments.model_fields_set and arguments.action not in actions:
+            call.warnings.append(
+                f'{CycleArguments.model_fields[name].alias} is ignored by action="{arguments.action}".'
+            )
+
+
+def _refuse(refusal: Refusal) -> Result:
+    bad_action = isinstance(refusal, BadArguments) and "action" in refusal.fields
+    gate = {"passed": False, "reasonCodes": ["INVALID_ACTION" if bad_action else refusal.code]}
+    return compact({"status": "error", "gate": gate, "errorMessage": str(refusal)}, is_error=True)
+
+
+THINK_CYCLE = Tool(
+    "think_cycle",
+    "Gate for risky work; use it before you act or answer. start with a goal, step through decompose, alternative, "
+    "critique, synthesis and verification with specifics, then finalize. Follow nextPrompts. Only status "
+    '"completed" is approval. status without sessionId resumes; reset abandons.',
+    CycleArguments,
+    _run,
+    _refuse,
+    annotations=LOCAL,
+    meta={"anthropic/alwaysLoad": True},
+)
