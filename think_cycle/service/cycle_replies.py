@@ -64,7 +64,7 @@ def reply_for(session: Session, standing: Standing, extras: Extras, warnings: It
     if extras.report:
         from think_cycle.reports import render
 
-        optional["exportedReport"] = render(session, extras.report, diagram=extras.diagram)
+        optional["exportedReport"] = render(session, extras.report, diagram=extras.diagram, events=False)
     return reply | {name: value for name, value in optional.items() if value}
 
 

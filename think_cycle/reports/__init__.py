@@ -1,0 +1,29 @@
+"""A session as something to read. Pure: nothing here opens a store or scores again."""
+
+from typing import TYPE_CHECKING, Literal, get_args
+
+if TYPE_CHECKING:
+    from think_cycle.core.session import Session
+
+Form = Literal["markdown", "html", "json", "mermaid", "ascii"]
+FORMS: tuple[Form, ...] = get_args(Form)
+
+
+def render(session: "Session", form: Form, *, diagram: bool = True, events: bool = True) -> str:
+    """Without `events`, the JSON form is half the size but cannot be imported again."""
+    # Listings use this package's words for outcomes, and must not wait for pydantic or Jinja2.
+    from think_cycle.reports import diagrams, document, markdown
+
+    match form:
+        case "markdown":
+            return markdown.markdown(session, diagram=diagram)
+        case "json":
+            return document.as_json(session, events=events)
+        case "mermaid":
+            return diagrams.mermaid(session)
+        case "ascii":
+            return diagrams.ascii_tree(session)
+        case "html":
+            from think_cycle.reports.page import page
+
+            return page(session, diagram=diagram)

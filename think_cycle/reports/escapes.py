@@ -1,0 +1,54 @@
+"""An agent's text stays text. Each output language is quoted here and nowhere else."""
+
+import re
+
+_LINE_BREAK = re.compile("\r\n|[\r\x85\u2028\u2029]")
+# Controls, the marks that reorder a line, and halves of a character that no encoding can write.
+_UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL_PICTURES = 0x2400
+
+# An underscore inside a word is left alone, since it cannot start emphasis and names are full of them.
+_MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*\s*$)")
+_MARKDOWN_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=:-]))")
+# Mermaid looks for "direction TB" anywhere in a line, and turns "www." into a link.
+_MERMAID = re.compile(r"[^0-9A-Za-z ,.()'!?/+=\xb7-\U0010ffff-]|(?<=direction) |(?<=www)\.")
+
+
+def visible(text: str) -> str:
+    """With every character that would steer a terminal or hide words replaced by a sign of it."""
+
+    def sign(match: re.Match[str]) -> str:
+        code = ord(match[0])
+        return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\ufffd"
+
+    return _UNSHOWABLE.sub(sign, _LINE_BREAK.sub("\n", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def markdown_line(text: str) -> str:
+    """For a heading, a table cell or part of a sentence."""
+    return _MARKDOWN_BLOCK.sub(r"\1\\", _MARKDOWN_INLINE.sub(r"\\\g<0>", one_line(text)))
+
+
+def markdown_lines(text: str, margin: str = "") -> str:
+    """Paragraphs that keep their line breaks and indentation. Each line but the first starts with `margin`."""
+    paragraphs = re.split(r"\n\s*\n", visible(text).expandtabs(4).strip())
+    gap = f"\n{margin.rstrip()}\n{margin}"
+    return gap.join(f"  \n{margin}".join(map(_indented, paragraph.split("\n"))) for paragraph in paragraphs)
+
+
+def markdown_fence(text: str, language: str = "text") -> str:
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
+    return f"{fence}{language}\n{visible(text).rstrip()}\n{fence}"
+
+
+def mermaid_label(text: str) -> str:
+    return '"' + (_MERMAID.sub(lambda match: f"#{ord(match[0])};", one_line(text)) or " ") + '"'
+
+
+def _indented(line: str) -> str:
+    return "&nbsp;" * (len(line) - len(line.lstrip(" "))) + markdown_line(line)
