@@ -1,0 +1,1 @@
+"""What makes the gate binding: a project's policy, checks that really run, and records for CI."""

@@ -1,0 +1,40 @@
+"""Where the guard's files are. The hook reads this before every command, so it imports only `os` and `sys`."""
+
+import os
+import sys
+
+POLICY_FILE = ".think-cycle.toml"
+OWN_FOLDER = ".think-cycle"
+RECORDS_FOLDER = f"{OWN_FOLDER}/records"
+
+_APP = "think-cycle"
+_PRIME = 2**128 - 159
+
+
+def config_folder() -> str:
+    """As platformdirs gives it."""
+    return _user_folder("XDG_CONFIG_HOME", "~/Library/Application Support", "~/.config", "")
+
+
+def cache_folder() -> str:
+    """As platformdirs gives it."""
+    return _user_folder("XDG_CACHE_HOME", "~/Library/Caches", "~/.cache", "Cache")
+
+
+def trusted_copy(project: str) -> str:
+    return os.path.join(config_folder(), "trusted", f"{file_name(project)}.json")
+
+
+def file_name(text: str) -> str:
+    """Safe whatever `text` holds. Importing hashlib would cost the hook more than all its work."""
+    return f"{int.from_bytes(text.encode(errors='surrogatepass')) % _PRIME:032x}"
+
+
+def _user_folder(variable: str, on_macos: str, elsewhere: str, windows_child: str) -> str:
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+        return os.path.normpath(os.path.join(base, _APP, windows_child))
+    base = os.environ.get(variable, "").strip()
+    if not os.path.isabs(base):
+        base = os.path.expanduser(on_macos if sys.platform == "darwin" else elsewhere)
+    return os.path.join(base, _APP)

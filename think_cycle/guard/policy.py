@@ -1,0 +1,115 @@
+"""What .think-cycle.toml may hold. The published JSON Schema is made from these models."""
+
+import functools
+from typing import Annotated, Any
+
+from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from scoring.model import Risk
+
+Text = Annotated[str, Field(pattern=r"\S")]
+Steps = Annotated[int, Field(ge=1, le=100)]
+
+
+@functools.lru_cache(maxsize=256)
+def path_spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns, backend="simple")
+
+
+def _usable_glob(pattern: str) -> str:
+    """Git would take these as patterns that match nothing, which would leave the files unguarded."""
+    if "\\" in pattern.replace("\\[", "").replace("\\]", ""):
+        raise ValueError('must use / between folders, as in "migrations/**"')
+    if ".." in pattern.split("/") or pattern.startswith(("#", "~/")):
+        raise ValueError('must be a pattern inside the project, such as "migrations/**"')
+    if "{" in pattern and "," in pattern.partition("{")[2]:
+        raise ValueError("cannot hold {a,b}; list each pattern by itself")
+    pattern = pattern.strip()
+    pattern = pattern[1:] if pattern.startswith("./") else pattern
+    path_spec((pattern,))
+    return pattern
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class Check(Table):
+    """A command that the server runs in the project when a step names it."""
+
+    run: list[str] = Field(min_length=1, description='The program and its arguments, such as ["pytest", "-q"].')
+    timeout: float = Field(300, gt=0, le=86_400, description="Seconds until it is ended and counts as failed.")
+
+
+class Rule(Table):
+    """Applies to a cycle by any of paths, commands and words, and adds the rest to it."""
+
+    name: Text
+    paths: list[Annotated[Text, AfterValidator(_usable_glob)]] = Field([], description="Patterns as in .gitignore.")
+    commands: list[Text] = Field([], description="Command patterns, in which * stands for any text.")
+    words: list[Text] = Field([], description="Words or phrases of the goal, in any inflection.")
+    risk: Risk = Field("low", description="The least risk of the cycle.")
+    checks: list[Text] = Field([], description="Checks that must have passed on the present files.")
+    constraints: list[Text] = Field([], description="What the answer must meet.")
+
+    @model_validator(mode="after")
+    def _selects_something(self) -> "Rule":
+        if not (self.paths or self.commands or self.words):
+            raise ValueError("applies to nothing; give it paths, commands or words")
+        return self
+
+    def guards(self, path: str) -> bool:
+        return bool(self.paths) and path_spec(tuple(self.paths)).match_file(path)
+
+
+class Depth(Table):
+    """The fewest counted steps at each risk. It can only add to the built-in 5 to 8."""
+
+    low: Steps = 1
+    medium: Steps = 1
+    high: Steps = 1
+
+
+class Approvals(Table):
+    minutes: float = Field(30, gt=0, le=525_600, description="How long an approval covers its commands.")
+
+
+class Verify(Table):
+    accept_waivers: bool = Field(False, description="Whether think-cycle verify passes an approval with a waiver.")
+
+
+class Practices(Table):
+    """The project's own additions to the methodology that think_logic gives."""
+
+    rules: list[Text] = []
+    anti_patterns: list[Text] = []
+    checklist: list[Text] = []
+
+
+class Strategy(Table):
+    """A way of working that think_logic gives by name."""
+
+    name: Text
+    description: str = ""
+    steps: list[Text] = Field(min_length=1)
+
+
+class Policy(Table):
+    """A project's think-cycle policy, kept in .think-cycle.toml at its root."""
+
+    checks: dict[str, Check] = {}
+    rules: list[Rule] = []
+    depth: Depth = Field(default_factory=Depth)
+    approvals: Approvals = Field(default_factory=Approvals)
+    verify: Verify = Field(default_factory=Verify)
+    practices: Practices = Field(default_factory=Practices)
+    strategies: list[Strategy] = []
+
+    @property
+    def command_patterns(self) -> list[str]:
+        return [pattern for rule in self.rules for pattern in rule.commands]
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Policy.model_json_schema()}
