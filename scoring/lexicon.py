@@ -158,3 +158,11 @@ def _latin_languages_of() -> dict[str, tuple[str, ...]]:
 def glue_words(language: str) -> frozenset[str]:
     """The short function words that hold a sentence together, and that a list of keywords does without."""
     return frozenset(word for word in function_words(language) if len(word) <= 4)
+
+
+@functools.cache
+def opposite_stems() -> tuple[tuple[str, str], ...]:
+    """English only, and each pair both ways round."""
+    pairs = [entry.split("/") for entry in _sections(ENGLISH)["opposites"]]
+    stems = [(tokens.stem(first), tokens.stem(second)) for first, second in pairs]
+    return (*stems, *((second, first) for first, second in stems))

@@ -1,7 +1,7 @@
 """Reading a session, and changing it under its lock."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar, cast
 
@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 
 # What loading one session can raise without that saying anything about the others.
 UNREADABLE = (DamagedLog, Refusal)
+SAVE_MISSING_INSIGHTS = "save missing insights"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,15 @@ def find(workspace: Workspace, session_id: str) -> Session | None:
         return load(workspace, session_id)
     except SessionNotFound:
         return None
+
+
+def load_readable(workspace: Workspace, session_ids: Iterable[str]) -> Iterator[Session]:
+    """Passes over those that are damaged or have just gone."""
+    for session_id in session_ids:
+        try:
+            yield load(workspace, session_id)
+        except UNREADABLE as error:
+            _log.info("passed over session %s: %s", session_id, error)
 
 
 def load_with_commits(workspace: Workspace, session_id: str) -> tuple[Session, list[Commit]]:
@@ -96,6 +106,7 @@ def save_insights(workspace: Workspace, session: Session) -> None:
         insights.save(workspace, session)
     except StoreError as error:
         # The session is stored and says that it has insights, so they are saved before the next recall.
+        workspace.redo(SAVE_MISSING_INSIGHTS)
         _log.warning("the insights of %s will be saved later: %s", session.id, error)
 
 
