@@ -1,7 +1,7 @@
 """The calls that change a cycle, as events on a draft."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scoring import SCORER_VERSION
@@ -90,7 +90,7 @@ def judge(draft: Draft, observed: gate.Observed) -> gate.Standing:
 def finalize(draft: Draft, answer: str, constraint_check: str, observed: gate.Observed) -> gate.Standing:
     session = draft.session
     review = _review(session)
-    findings: tuple[Finding, ...] = judge_answer(brief_of(session), steps_of(session), answer, constraint_check)
+    findings: tuple[Finding, ...] = judge_answer(brief_of(session), _believed_steps(session), answer, constraint_check)
     standing = gate.weigh(session, "finalize", review, observed, answer, findings)
     verdict: dict[str, Any] = {"answer": answer, "constraint_check": constraint_check, "answer_findings": findings}
     if standing.state == "completed":
@@ -135,7 +135,17 @@ def _apply_chain_rules(draft: Draft, step: Step) -> None:
 
 
 def _review(session: Session) -> Review:
-    return review_steps(brief_of(session), steps_of(session), session.required)
+    return review_steps(brief_of(session), _believed_steps(session), session.required)
+
+
+def _believed_steps(session: Session) -> list[Step]:
+    """What a file says of its own steps is not believed."""
+    if not session.imported:
+        return steps_of(session)
+    steps: list[Step] = []
+    for step in steps_of(session):
+        steps.append(replace(step, assessment=assess_step(brief_of(session), steps, step.text, step.label)))
+    return steps
 
 
 def _judged(standing: gate.Standing, review: Review, **verdict: Any) -> Judged:

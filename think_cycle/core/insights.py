@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from think_cycle.core.events import Concluded, Stored
+from think_cycle.core.events import Concluded, Noted, Stored
 from think_cycle.core.session import Session
 from think_cycle.core.text import digest, excerpt
 
@@ -56,3 +56,21 @@ def _from_conclusion(session: Session, conclusion: Concluded) -> Insight:
         standing="dead-end" if conclusion.dead_end else "revised" if revised_since else "ungated",
         at=conclusion.at,
     )
+
+
+def standing_of_note(session: Session, note: Noted | None) -> Standing:
+    """How far a recalled note can be relied on."""
+    if note and _was_revised(session, note):
+        return "revised"
+    if session.approval and session.approval.verification:
+        return session.approval.verification
+    paths = {
+        kind: {each for c in session.conclusions if c.dead_end == kind for each in c.path} for kind in (True, False)
+    }
+    return "dead-end" if note and note.id in paths[True] - paths[False] else "ungated"
+
+
+def _was_revised(session: Session, note: Noted) -> bool:
+    # In a cycle, a revision revises the step before it.
+    following = session.notes[session.positions[note.id] + 1 :][:1]
+    return note.id in session.revisions or (session.kind == "cycle" and any(n.label == "revision" for n in following))

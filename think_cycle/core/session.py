@@ -198,6 +198,9 @@ class Session:
 
     def _judge(self, event: Judged) -> None:
         self.judged, self.state = event, event.state
+        if event.state == "completed":
+            # Every import ends by saying so, so a verdict that nothing follows was reached here.
+            self.imported = ""
         if event.answer is not None:
             self.verdicts.append(event)
             self.waivers = [

@@ -66,6 +66,23 @@ class Workspace:
     new_id: Callable[[], str] = random_id
     cache: FoldCache = field(default_factory=FoldCache)
     on_exit: ExitStack = field(default_factory=ExitStack)  # what must not outlive the process
+    _done: set[str] = field(default_factory=set)
+    _doing: threading.RLock = field(default_factory=threading.RLock)
+
+    def once(self, task: str, do: Callable[[], None]) -> None:
+        """Once in this process. Others who need it wait until it is done."""
+        with self._doing:
+            if task not in self._done:
+                # First, so that a task which partly fails can ask to be redone.
+                self._done.add(task)
+                try:
+                    do()
+                except BaseException:
+                    self.redo(task)
+                    raise
+
+    def redo(self, task: str) -> None:
+        self._done.discard(task)
 
     def now(self) -> str:
         return times.timestamp(self.clock())

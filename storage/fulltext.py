@@ -1,0 +1,115 @@
+"""Full-text tables. Callers bring their own terms, so no text is ever read as FTS5 syntax."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+TITLE_WEIGHT = 3.0
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str  # the log it came from
+    owner: str
+    project: str | None  # None is seen from every project
+    title: Sequence[str]
+    body: Sequence[str]
+    spellings: Mapping[str, str]  # each word as it was written, and its term
+    payload: Mapping[str, Any]
+
+
+class Audience(NamedTuple):
+    owner: str
+    project: str | None = None  # None sees every project
+
+
+class Hit(NamedTuple):
+    score: float
+    title: list[str]
+    body: list[str]
+    payload: dict[str, Any]
+
+
+class FullText:
+    def __init__(self, name: str) -> None:
+        self._rows, self._terms, self._counts, self._words = (
+            f"{name}_{part}" for part in ("rows", "terms", "counts", "words")
+        )
+
+    @property
+    def schema(self) -> Sequence[str]:
+        return (
+            f"CREATE TABLE IF NOT EXISTS {self._rows} (id INTEGER PRIMARY KEY, source, owner, project, payload)",
+            f"CREATE INDEX IF NOT EXISTS {self._rows}_by_source ON {self._rows} (source)",
+            f"CREATE INDEX IF NOT EXISTS {self._rows}_by_audience ON {self._rows} (id, owner, project)",
+            # The ascii tokenizer splits only at ASCII punctuation and spaces, so it keeps our terms whole.
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._terms} USING fts5(title, body, tokenize = ascii)",
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._counts} USING fts5vocab({self._terms}, row)",
+            f"CREATE TABLE IF NOT EXISTS {self._words} (size, word, term, PRIMARY KEY (size, word)) WITHOUT ROWID",
+        )
+
+    def replace(self, db: sqlite3.Connection, sources: Iterable[str], documents: Iterable[Document]) -> None:
+        for source in sources:
+            db.execute(
+                f"DELETE FROM {self._terms} WHERE rowid IN (SELECT id FROM {self._rows} WHERE source = ?)", (source,)
+            )
+            db.execute(f"DELETE FROM {self._rows} WHERE source = ?", (source,))
+        spellings: dict[str, str] = {}
+        for document in documents:
+            row = (document.source, document.owner, document.project, json.dumps(document.payload))
+            row_id = db.execute(f"INSERT INTO {self._rows} VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+            terms = (row_id, " ".join(document.title), " ".join(document.body))
+            db.execute(f"INSERT INTO {self._terms} (rowid, title, body) VALUES (?, ?, ?)", terms)
+            spellings.update(document.spellings)
+        words = ((len(word), word, term) for word, term in spellings.items())
+        db.executemany(f"INSERT OR IGNORE INTO {self._words} VALUES (?, ?, ?)", words)
+
+    def scrub(self, db: sqlite3.Connection) -> None:
+        """Erase every trace of removed documents, which FTS5 otherwise keeps until its next merge."""
+        db.execute(f"INSERT INTO {self._terms} ({self._terms}) VALUES ('optimize')")
+        db.execute(f"DELETE FROM {self._words} WHERE term NOT IN (SELECT term FROM {self._counts})")
+
+    def search(self, db: sqlite3.Connection, terms: Sequence[str], audience: Audience, limit: int) -> list[Hit]:
+        """The best documents that have any of the terms, by BM25."""
+        if not terms:
+            return []
+        query = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+        best = db.execute(
+            f"SELECT t.rowid, -bm25({self._terms}, {TITLE_WEIGHT}, 1.0) AS score FROM {self._terms} AS t"
+            f" CROSS JOIN {self._rows} AS r INDEXED BY {self._rows}_by_audience ON r.id = t.rowid"
+            f" WHERE {self._terms} MATCH ? AND {_VISIBLE} ORDER BY score DESC, t.rowid DESC LIMIT ?",
+            (query, *_audience(audience), limit),
+        ).fetchall()
+        return [self.hit(db, row_id, score) for row_id, score in best]
+
+    def hit(self, db: sqlite3.Connection, row_id: int, score: float = 0.0) -> Hit:
+        title, body, payload = db.execute(
+            f"SELECT title, body, payload FROM {self._terms}, {self._rows} WHERE {self._terms}.rowid = ?1 AND id = ?1",
+            (row_id,),
+        ).fetchone()
+        return Hit(score, title.split(), body.split(), json.loads(payload))
+
+    def payloads(self, db: sqlite3.Connection, audience: Audience) -> list[tuple[int, dict[str, Any]]]:
+        rows = db.execute(f"SELECT id, payload FROM {self._rows} WHERE {_VISIBLE}", _audience(audience))
+        return [(row_id, json.loads(payload)) for row_id, payload in rows]
+
+    def size(self, db: sqlite3.Connection) -> int:
+        return int(db.execute(f"SELECT count(*) FROM {self._rows}").fetchone()[0])
+
+    def frequency(self, db: sqlite3.Connection, term: str) -> int:
+        """How many documents have the term."""
+        row = db.execute(f"SELECT doc FROM {self._counts} WHERE term = ?", (term,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def words(self, db: sqlite3.Connection, shortest: int, longest: int) -> list[str]:
+        query = f"SELECT group_concat(word, ' ') FROM {self._words} WHERE size BETWEEN ? AND ?"
+        return str(db.execute(query, (shortest, longest)).fetchone()[0] or "").split()
+
+
+_VISIBLE = "owner = ? AND (? IS NULL OR project IS NULL OR project = ?)"
+
+
+def _audience(audience: Audience) -> tuple[str, str | None, str | None]:
+    return audience.owner, audience.project, audience.project

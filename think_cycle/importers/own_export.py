@@ -1,0 +1,44 @@
+"""What `think-cycle export --format json` writes."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from think_cycle.core.events import Configured, Event, Started, Stored, load_events
+from think_cycle.core.times import timestamp
+from think_cycle.errors import Refusal
+from think_cycle.importers.bundle import Bundle, ImportedSession, Importer, Source
+
+_VERSION = 1
+
+
+class _Export(Stored):
+    version: int
+    id: str
+    events: list[Any] = Field(min_length=1)
+
+
+def _read(source: Source) -> Bundle:
+    return Bundle([_session(source, _Export.model_validate(document)) for document in source.documents])
+
+
+def _session(source: Source, export: _Export) -> ImportedSession:
+    if export.version != _VERSION:
+        raise Refusal(f"it is version {export.version} and this release reads version {_VERSION}; upgrade think-cycle")
+    return ImportedSession(export.id, [_adopted(source, event) for event in load_events(export.events)])
+
+
+def _adopted(source: Source, event: Event) -> Event:
+    try:
+        update = {"at": timestamp(datetime.fromisoformat(event.at))}
+    except (ValueError, OverflowError):
+        raise Refusal(f"a {event.type} event has no usable time") from None
+    if isinstance(event, Started) or (isinstance(event, Configured) and (event.owner, event.project) != (None, None)):
+        update |= {"owner": source.owner, "project": source.project}
+    return event.model_copy(update=update)
+
+
+OWN_EXPORT = Importer(
+    "think-cycle export", lambda source: source.document.get("format") == "think-cycle-session", _read
+)

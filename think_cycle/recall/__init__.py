@@ -1,0 +1,1 @@
+"""Ranking stored text against a query."""

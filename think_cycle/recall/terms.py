@@ -1,0 +1,64 @@
+"""The terms by which a text is indexed and searched, in any script."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from scoring import lexicon, tokens
+from storage.fulltext import Document
+
+_CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*(?:[A-Z]+[a-z0-9]+)+[A-Z]*\b")
+_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+_SYMBOL_NAME = re.compile(r"\b([a-z])(\+\+|#)")
+_IS_HANGUL = re.compile(f"[{tokens.HANGUL}]")
+_LONGEST_WORD = 40
+
+
+def words_of(text: str) -> Iterator[str]:
+    """A camelCase name counts whole and in parts. Unspaced text gives overlapping pieces."""
+    spaced = _CAMEL_CASE.sub(lambda name: " ".join([name[0], *_HUMP.findall(name[0])]), text)
+    plain = _SYMBOL_NAME.sub(
+        lambda name: name[1] + ("sharp" if name[2] == "#" else "plusplus"), tokens.normalise(spaced)
+    )
+    for token in tokens.split(plain):
+        if is_piece(token):
+            yield from tokens.grams(token) or [token]
+        else:
+            yield token[:_LONGEST_WORD]
+
+
+def is_piece(word: str) -> bool:
+    return not word.isascii() and (tokens.is_unspaced(word) or _IS_HANGUL.match(word) is not None)
+
+
+@functools.lru_cache(maxsize=20_000)
+def term_of(word: str) -> str:
+    if is_piece(word):
+        return word
+    if not word.isascii() and word[0] < "\u0250":
+        word = "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
+    return tokens.stem(word) or word
+
+
+def content_words(query: str) -> list[str]:
+    """The distinct words of a query that say what it is about."""
+    words = list(words_of(query))
+    normalised = tokens.normalise(query)
+    language = lexicon.detect(normalised, tokens.split(normalised))
+    ignored = lexicon.function_words(lexicon.ENGLISH) | lexicon.glue_words(language)
+    return [word for word in dict.fromkeys(words) if word not in ignored and (len(word) > 1 or not word.isascii())]
+
+
+def document(
+    source: str, owner: str, project: str | None, title: str, body: str, payload: Mapping[str, Any]
+) -> Document:
+    title_words, body_words = list(words_of(title)), list(words_of(body))
+    spellings = {word: term_of(word) for word in {*title_words, *body_words} if is_repairable(word)}
+    terms = [list(map(term_of, words)) for words in (title_words, body_words)]
+    return Document(source, owner, project, terms[0], terms[1], spellings, payload)
+
+
+def is_repairable(word: str) -> bool:
+    return len(word) >= 4 and word.isalpha() and not is_piece(word)
