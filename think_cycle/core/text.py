@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -10,6 +11,16 @@ def excerpt(text: str, limit: int) -> str:
     words = text.split(maxsplit=limit)
     line = " ".join(words[:limit])
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def text_size(text: str) -> int:
+    """A length in which a Chinese character, which says about as much as three letters, counts three. Stops at 500."""
+    start = text.strip()[:500]
+    return (
+        len(start)
+        if start.isascii()
+        else sum(3 if unicodedata.east_asian_width(character) == "W" else 1 for character in start)
+    )
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

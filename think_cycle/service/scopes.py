@@ -10,12 +10,14 @@ _PREFIX = "scope-"
 
 
 def members(workspace: Workspace, scope_id: str) -> list[catalog.Head]:
-    """The scope's sessions, oldest first; none if it is unknown, emptied or another owner's."""
+    """The scope's sessions in the order they last joined; none if it is unknown, emptied or another owner's."""
     founder = scope_id.removeprefix(_PREFIX)
     if not is_log_name(founder):
         return []
     joined = [commit["joined"] for commit in workspace.store.read(Key(SCOPES, founder))]
-    heads = (catalog.head_of(workspace, session_id) for session_id in dict.fromkeys([founder, *joined]))
+    heads = (
+        catalog.head_of(workspace, session_id) for session_id in reversed(dict.fromkeys(reversed([founder, *joined])))
+    )
     return [head for head in heads if head and head["scope"] == scope_id]
 
 

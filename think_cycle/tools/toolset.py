@@ -22,6 +22,7 @@ class Window:
     """What one host window has in hand. It belongs to the process, so that two windows never share it."""
 
     scope: str | None = None
+    has_worked: bool = False  # until then, reading falls back on the project's latest scope
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Call:
 
     def activate(self, scope: str | None) -> None:
         if self.window:
-            self.window.scope = scope
+            self.window.scope, self.window.has_worked = scope, True
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Argument types that several native tools share."""
 
-import unicodedata
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from think_cycle.core.text import text_size
 from think_cycle.errors import Refusal
+from think_cycle.service.chains import Whereabouts
+from think_cycle.tools.toolset import Call
 
 _CONFIDENCE_WORDS = {"very low": 2, "low": 3, "medium": 6, "moderate": 6, "high": 8, "very high": 9, "certain": 10}
 
@@ -27,13 +29,15 @@ LOCAL = {"openWorldHint": False}
 READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 
 
-def text_size(text: str) -> int:
-    """A length in which a Chinese character, which says about as much as three letters, counts three."""
-    return sum(3 if unicodedata.east_asian_width(character) == "W" else 1 for character in text.strip()[:200])
-
-
 def require_text(name: str, text: str | None, least: int, example: str) -> str:
     if text is None or text_size(text) < least:
         wanted = f"text of at least {least} characters" if least > 1 else "text"
         raise Refusal(f'{name}: send {wanted}, such as "{example}"')
     return text
+
+
+def whereabouts(call: Call, scope_id: str | None, needed: bool = True) -> Whereabouts:
+    window = call.window
+    if window is None and scope_id is None and needed:
+        raise Refusal("scopeId: it is required over HTTP, where there is no active scope; earlier replies have it")
+    return Whereabouts(scope_id, window.scope if window else None, may_fall_back=bool(window and not window.has_worked))
