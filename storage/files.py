@@ -6,11 +6,11 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from storage import disk, journal, lines
+from storage import disk, journal, lines, spool
 from storage.protocol import (
     LOCK_WAIT_SECONDS,
     Changes,
@@ -20,13 +20,14 @@ from storage.protocol import (
     StoreBusy,
     StoreError,
     Tail,
+    checked,
     is_log_name,
 )
 
 SUFFIX = ".jsonl"
 # A fixed set, never deleted: removing a lock file lets two processes each hold "the" lock.
 LOCK_FILES = 64
-_ANCHOR_BYTES = 256
+_CHUNK_BYTES = 1 << 16
 _LAST_LINE_GUESS = 4096
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -41,13 +42,18 @@ _CAUSES = {
 
 
 class _Cursor(NamedTuple):
-    """The end of what was read, with enough about the file to notice that someone has edited it."""
+    """The end of what was read, with enough about the file to notice that someone has edited or replaced it."""
 
-    inode: int
-    modified: int
-    length: int
-    version: int
-    anchor: bytes
+    stamp: str = ""
+    length: int = 0
+    version: int = 0
+    checksum: int = 0
+    ends_line: bool = True
+
+    def advanced(self, status: os.stat_result, data: bytes, commits: int) -> "_Cursor":
+        ends_line = data.endswith(b"\n") if data else self.ends_line
+        checksum = zlib.crc32(data, self.checksum)
+        return _Cursor(_stamp(status), self.length + len(data), self.version + commits, checksum, ends_line)
 
 
 class FileStore:
@@ -73,7 +79,7 @@ class FileStore:
             if commit is None:
                 return end
             with self._explaining("write to"):
-                end = self._append(path, end, commit)
+                end = self._append(path, end or _Cursor(), commit)
             self._changed(key)
             return end
 
@@ -100,7 +106,7 @@ class FileStore:
                 except DamagedLog as damage:
                     yield name, damage
                 except (PermissionError, IsADirectoryError) as error:
-                    yield name, DamagedLog(f"{path} cannot be read: {error.strerror}")
+                    yield name, _unreadable(path, error)
 
     def stamps(self, space: str, names: Iterable[str] | None = None) -> dict[str, str]:
         folder = f"{self._root / space}{os.sep}"
@@ -111,32 +117,22 @@ class FileStore:
                 names = [file.removesuffix(SUFFIX) for file in files if file.endswith(SUFFIX)]
             for name in filter(is_log_name, names):
                 try:
-                    status = os.stat(folder + name + SUFFIX)
+                    found[name] = _stamp(os.stat(folder + name + SUFFIX))
                 except FileNotFoundError:
                     continue
-                found[name] = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
         return found
 
     def changes(self, space: str, since: object) -> Changes:
         return journal.read_changes(self._journal(space), since)
 
     def snapshot(self, spaces: Iterable[str]) -> Iterator[tuple[Key, list[Commit] | DamagedLog]]:
-        for space in spaces:
-            for name in sorted(self.stamps(space)):
-                key = Key(space, name)
-                try:
-                    if commits := self.read(key):
-                        yield key, commits
-                except DamagedLog as damage:
-                    yield key, damage
+        return spool.snapshot(self, list(spaces), self._writers_paused)
 
     def close(self) -> None:
         pass
 
     def _path(self, key: Key) -> Path:
-        if not is_log_name(key.name):
-            raise ValueError(f"not a log name: {key.name!r}")
-        return self._root / key.space / (key.name + SUFFIX)
+        return self._root / key.space / (checked(key).name + SUFFIX)
 
     def _journal(self, space: str) -> Path:
         return self._root / "locks" / f"{space}.changes"
@@ -152,9 +148,27 @@ class FileStore:
             cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
             raise StoreError(f"cannot {verb} the data directory {self._root}: {cause}") from error
 
+    def _locked(self, key: Key) -> contextlib.AbstractContextManager[None]:
+        return self._holding(zlib.crc32(key.name.encode()) % LOCK_FILES)
+
     @contextlib.contextmanager
-    def _locked(self, key: Key) -> Iterator[None]:
-        number = zlib.crc32(key.name.encode()) % LOCK_FILES
+    def _writers_paused(self) -> Iterator[None]:
+        with contextlib.ExitStack() as held:
+            try:
+                # One at a time first, so that a stuck process is waited for without holding up everyone else.
+                for number in range(LOCK_FILES):
+                    with self._holding(number):
+                        pass
+                for number in range(LOCK_FILES):
+                    held.enter_context(self._holding(number))
+            except StoreError as error:
+                # A disk that is full or read-only takes no locks and no writes, and is the one most worth copying.
+                if isinstance(error, StoreBusy):
+                    raise
+            yield
+
+    @contextlib.contextmanager
+    def _holding(self, number: int) -> Iterator[None]:
         lock = self._locks.get(number) or self._locks.setdefault(number, self._new_lock(number))
         with self._explaining("write to"):
             disk.make_private_folder(self._root / "locks")
@@ -183,23 +197,22 @@ class FileStore:
         try:
             with open(path, "rb") as file:
                 status = os.fstat(file.fileno())
-                start = _Cursor(0, 0, 0, 0, b"")
-                if isinstance(after, _Cursor) and _only_grew(after, status):
-                    file.seek(after.length - len(after.anchor))
-                    if file.read(len(after.anchor)) == after.anchor:
-                        start = after
+                start = after if isinstance(after, _Cursor) and _still_holds(after, file, status) else _Cursor()
                 file.seek(start.length)
                 data = file.read()
         except FileNotFoundError:
             return Tail([]), None
+        except (PermissionError, IsADirectoryError) as error:
+            if not os.path.exists(path):
+                raise  # It is the folder that is closed, not this log.
+            raise _unreadable(path, error) from None
         commits, length = lines.parse(data, str(path), start.version)
-        anchor = (start.anchor + data[:length])[-_ANCHOR_BYTES:]
-        end = _Cursor(status.st_ino, status.st_mtime_ns, start.length + length, start.version + len(commits), anchor)
+        end = start.advanced(status, data[:length], len(commits))
         return Tail(commits, end, whole=start is not after), end
 
-    def _append(self, path: Path, end: _Cursor | None, commit: Commit) -> _Cursor:
-        length, version, anchor = (end.length, end.version, end.anchor) if end else (0, 0, b"")
-        data = (b"\n" if version and not anchor.endswith(b"\n") else b"") + lines.encode(commit) + b"\n"
+    def _append(self, path: Path, end: _Cursor, commit: Commit) -> _Cursor:
+        length, version = end.length, end.version
+        data = (b"" if end.ends_line or not version else b"\n") + lines.encode(commit) + b"\n"
         if not version:
             disk.make_private_folder(path.parent)
         with open(path, "ab", buffering=0, opener=disk.private_opener) as file:
@@ -219,24 +232,36 @@ class FileStore:
                     if not version:
                         path.unlink()
                 raise
-            status = os.fstat(file.fileno())
-        return _Cursor(status.st_ino, status.st_mtime_ns, length + len(data), version + 1, data[-_ANCHOR_BYTES:])
+            return end.advanced(os.fstat(file.fileno()), data, 1)
 
     def _replace(self, key: Key, commits: list[Commit]) -> None:
         path = self._path(key)
         with self._explaining("write to"):
             if commits:
                 disk.make_private_folder(path.parent)
-                disk.write_whole(path, b"".join(lines.encode(commit) + b"\n" for commit in commits))
+                disk.write_whole(path, lines.encode_all(commits))
             elif path.exists():
                 path.unlink()
                 disk.sync_folder(path.parent)
         self._changed(key)
 
 
-def _only_grew(cursor: _Cursor, status: os.stat_result) -> bool:
-    untouched = (status.st_size, status.st_mtime_ns) == (cursor.length, cursor.modified)
-    return status.st_ino == cursor.inode and (untouched or status.st_size > cursor.length)
+def _unreadable(path: Path | str, error: OSError) -> DamagedLog:
+    return DamagedLog(f"{path} cannot be read: {error.strerror}")
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
+
+
+def _still_holds(cursor: _Cursor, file: BinaryIO, status: os.stat_result) -> bool:
+    """A file that has grown may be another one: a new file often gets the inode of the one it replaces."""
+    if cursor.stamp == _stamp(status):
+        return True
+    checksum, left = 0, cursor.length
+    while left and (chunk := file.read(min(left, _CHUNK_BYTES))):
+        checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
+    return not left and checksum == cursor.checksum
 
 
 def _last_lines(path: str) -> bytes:

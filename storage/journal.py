@@ -19,6 +19,8 @@ def record_change(journal: Path, name: str) -> None:
             full = file.tell() > RESTART_BYTES
         if full:
             os.unlink(journal)
+            # Begin the next one at once, so that having no journal always means that nothing was written.
+            record_change(journal, name)
 
 
 def read_changes(journal: Path, since: object) -> Changes:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from storage.protocol import Commit, DamagedLog, NewerFormat
@@ -20,10 +21,14 @@ def encode(commit: Commit) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
+def encode_all(commits: Iterable[Commit]) -> bytes:
+    return b"".join(encode(commit) + b"\n" for commit in commits)
+
+
 def decode(line: bytes | str, where: str, version: int | None = None) -> Commit:
     """One commit, which must have `version` if that is given."""
     try:
-        commit = json.loads(line)
+        commit = json.loads(line if isinstance(line, str) else line.decode())
     except (ValueError, RecursionError):
         raise DamagedLog(f"{where} is not JSON. The log was left as it is; repair that line") from None
     if not isinstance(commit, dict) or "format" not in commit:
@@ -40,10 +45,10 @@ def parse(data: bytes, source: str, known: int = 0) -> Parsed:
     """The commits in `data`, which follows `known` earlier ones."""
     *lines, unterminated = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
     length = len(data)
-    if is_json(unterminated):
-        lines.append(unterminated)
-    else:
+    if _is_torn(unterminated):
         length -= len(unterminated)
+    else:
+        lines.append(unterminated)
     commits: list[Commit] = []
     for number, line in enumerate(lines, known + 1):
         if line.strip():
@@ -54,15 +59,18 @@ def parse(data: bytes, source: str, known: int = 0) -> Parsed:
 def last_commit(data: bytes, source: str) -> Commit | None:
     """The last commit in `data`, which must begin at the start of a line."""
     complete, _, unterminated = data.removeprefix(codecs.BOM_UTF8).rpartition(b"\n")
-    line = unterminated if is_json(unterminated) else complete.rstrip().rpartition(b"\n")[2]
+    line = complete.rstrip().rpartition(b"\n")[2] if _is_torn(unterminated) else unterminated
     return decode(line, f"the last line of {source}") if line else None
 
 
-def is_json(line: bytes) -> bool:
-    if not line:
-        return False
+def _is_torn(unterminated: bytes) -> bool:
+    """Is it what an interrupted write leaves? What an editor made of whole commits must never be cut off as that."""
+    if not unterminated or unterminated.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return not unterminated
+    text = unterminated.decode(errors="replace").strip()
     try:
-        json.loads(line)
+        value, end = json.JSONDecoder().raw_decode(text)
     except (ValueError, RecursionError):
-        return False
-    return True
+        return True
+    # After a power cut, the end of a write may read as zeros.
+    return end < len(text) and (not isinstance(value, dict) or text[end] == "\0")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from storage import lines
-from storage.protocol import Changes, Commit, DamagedLog, Key, Tail
+from storage.protocol import Changes, Commit, DamagedLog, Key, Tail, checked, read_or_damage
 
 
 class _Log(NamedTuple):
@@ -58,7 +58,10 @@ class MemoryStore:
     def latest(self, space: str, names: Iterable[str]) -> Iterator[tuple[str, Commit | DamagedLog]]:
         for name in names:
             if log := self._logs.get(Key(space, name)):
-                yield name, lines.decode(log.encoded[-1], name)
+                try:
+                    yield name, lines.decode(log.encoded[-1], f"the last commit of {name}")
+                except DamagedLog as damage:
+                    yield name, damage
 
     def stamps(self, space: str, names: Iterable[str] | None = None) -> dict[str, str]:
         with self._lock:
@@ -74,7 +77,9 @@ class MemoryStore:
 
     def snapshot(self, spaces: Iterable[str]) -> Iterator[tuple[Key, list[Commit] | DamagedLog]]:
         with self._lock:
-            logs = [(key, self.read(key)) for space in spaces for key in sorted(self._logs) if key.space == space]
+            logs = [
+                (key, read_or_damage(self, key)) for space in spaces for key in sorted(self._logs) if key.space == space
+            ]
         return iter(logs)
 
     def close(self) -> None:
@@ -82,7 +87,7 @@ class MemoryStore:
 
     def _tail(self, key: Key, after: object) -> Tail:
         with self._lock:
-            log = self._logs.get(key)
+            log = self._logs.get(checked(key))
             if log is None:
                 return Tail([])
             known = after[1] if isinstance(after, tuple) and after[0] == log.born else 0

@@ -38,6 +38,12 @@ def is_log_name(name: str) -> bool:
     return _NAME.fullmatch(name) is not None
 
 
+def checked(key: Key) -> Key:
+    if not is_log_name(key.name):
+        raise ValueError(f"not a log name: {key.name!r}")
+    return key
+
+
 @dataclass(frozen=True)
 class Tail:
     """A log's commits after a cursor or, if `whole`, from its start because that cursor no longer holds."""
@@ -81,6 +87,13 @@ class Store(Protocol):
         """The logs written or removed since the call that gave the token `since`."""
 
     def snapshot(self, spaces: Iterable[str]) -> Iterator[tuple[Key, list[Commit] | DamagedLog]]:
-        """Every log of these spaces, each as it stood between two commits."""
+        """Every log of these spaces, in their order and then by name, as they all stood at one moment."""
 
     def close(self) -> None: ...
+
+
+def read_or_damage(store: Store, key: Key) -> list[Commit] | DamagedLog:
+    try:
+        return store.read(key)
+    except DamagedLog as damage:
+        return damage

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from storage.files import FileStore
 from storage.index import Index
 from storage.memory import MemoryStore
-from storage.protocol import Store
+from storage.protocol import Store, StoreError
 from think_cycle.core import times
 from think_cycle.project import find_project
 from think_cycle.settings import Settings, load_settings
@@ -24,6 +24,7 @@ SESSIONS = "sessions"
 INSIGHTS = "insights"
 SCOPES = "scopes"
 DELETED = "deleted"
+TOKENS = "tokens"
 
 # Raise it when a table changes: releases then keep separate index files.
 _INDEX_LAYOUT = 1
@@ -99,9 +100,22 @@ class Workspace:
         self.store.close()
 
 
+def open_store(settings: Settings) -> Store:
+    if not settings.database_url:
+        return FileStore(settings.data_dir)
+    try:
+        from storage.postgres import PostgresStore
+    except ImportError:
+        raise StoreError(
+            "a database URL is set, but the postgres extra is not installed; "
+            "in think-cycle's source folder, run: pip install '.[postgres]'"
+        ) from None
+    return PostgresStore(settings.database_url)
+
+
 def open_workspace(project: str | None = None, ephemeral: bool = False, settings: Settings | None = None) -> Workspace:
-    """Touches nothing on disk until it is used."""
+    """Touches nothing on disk until it is used. A database must be within reach."""
     settings = settings or load_settings()
-    store: Store = MemoryStore() if ephemeral else FileStore(settings.data_dir)
+    store = MemoryStore() if ephemeral else open_store(settings)
     index_path = None if ephemeral else settings.data_dir / "index" / f"{store.identity}-{_INDEX_LAYOUT}.sqlite3"
     return Workspace(settings, store, Index(store, index_path), settings.owner, find_project(project), ephemeral)
