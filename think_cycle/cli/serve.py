@@ -5,9 +5,10 @@ import gc
 import logging
 import os
 import sys
+import traceback
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from storage.protocol import StoreError
 from think_cycle.cli import dialects
@@ -18,12 +19,28 @@ if TYPE_CHECKING:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="think-cycle serve", description="Run the MCP server on stdio.")
+    parser = argparse.ArgumentParser(prog="think-cycle serve", description="Run the MCP server, on stdio or HTTP.")
     parser.add_argument("--tools", metavar="A,B", help="offer only these tools")
     parser.add_argument("--project", metavar="DIR", help="the project (default: the git root, else this folder)")
     parser.add_argument("--ephemeral", action="store_true", help="keep everything in memory")
     # For the demo and evals: keep data in this folder and ignore the user's settings.
     parser.add_argument("--scratch", type=Path, help=argparse.SUPPRESS)
+    http = parser.add_argument_group("for a team")
+    http.add_argument("--http", metavar="HOST:PORT", help="serve Streamable HTTP at /mcp instead of stdio")
+    http.add_argument("--no-auth", action="store_true", help="ask for no token; only on a loopback address")
+    http.add_argument(
+        "--allow-host", metavar="NAME", action="append", default=[], help="a name that clients or a proxy call it by"
+    )
+    http.add_argument(
+        "--allow-origin", metavar="URL", action="append", default=[], help="the origin of a web page that may call it"
+    )
+    http.add_argument(
+        "--rate-limit",
+        metavar="N",
+        type=int,
+        default=3000,
+        help="requests a minute for each token (default: %(default)s; 0: no limit)",
+    )
     dialects.add_options(parser)
     return parser
 
@@ -33,14 +50,31 @@ def serve(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.project and not os.path.isdir(os.path.expanduser(options.project)):
         parser.error(f"--project: {options.project} is not a directory")
-    logging.basicConfig(stream=sys.stderr, level=logging.WARNING, format="think-cycle: %(message)s")
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Discreet("think-cycle: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
     try:
         dialects.apply_options(parser, options)
+        _check_http_options(parser, options)
         _run(parser, options)
     except (Refusal, StoreError) as error:
         print(f"think-cycle: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+class _Discreet(logging.Formatter):
+    def formatException(self, ei: Any) -> str:
+        """Without the exception's message, which may quote a thought."""
+        return f"{''.join(traceback.format_tb(ei[2]))}{type(ei[1]).__name__}"
+
+
+def _check_http_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    if options.rate_limit < 0:
+        parser.error("--rate-limit takes a number of requests a minute, or 0 for no limit")
+    for name in ("no_auth", "allow_host", "allow_origin", "rate_limit"):
+        if options.http is None and getattr(options, name) != parser.get_default(name):
+            parser.error(f"--{name.replace('_', '-')} needs --http HOST:PORT")
 
 
 def _run(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
@@ -54,12 +88,20 @@ def _run(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     from think_cycle.tools.toolset import Window
 
     workspace = open_workspace(options.project, options.ephemeral, options.scratch and Settings(options.scratch))
+    if options.http is not None:
+        # Replicas must agree on the project, whichever folder each was started in.
+        workspace = replace(workspace, has_working_tree=False, project=workspace.project if options.project else "")
     toolset = _only(parser, dialects.open_toolset(options, workspace), options.tools)
     gc.freeze()
     gc.enable()
     try:
-        with sweeping(workspace):
-            serve_stdio(build_server(toolset, lambda _: workspace, Window()), workspace.on_exit.close)
+        if options.http is not None:
+            from think_cycle.cli import serve_http
+
+            serve_http.run(parser, options, toolset, workspace)
+        else:
+            with sweeping(workspace):
+                serve_stdio(build_server(toolset, lambda _: workspace, Window()), workspace.on_exit.close)
     finally:
         workspace.on_exit.close()
 

@@ -58,7 +58,9 @@ def _tool_handlers(toolset: Toolset, workspace_of: WorkspaceOf, window: Window |
         content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
         return types.CallToolResult(content=content, structured_content=result.data, is_error=result.is_error)
 
-    return {"on_list_tools": list_tools, "on_call_tool": call_tool}
+    # Without the look-up, the SDK lists every tool before each call over HTTP.
+    schemas = {tool.name: tool.input_schema for tool in described}
+    return {"on_list_tools": list_tools, "on_call_tool": call_tool, "get_tool_input_schema": schemas.get}
 
 
 def _prompt_handlers(prompts: dict[str, Prompt]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from think_cycle.limits import MESSAGE_BYTES, MESSAGE_DEPTH
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
+TOO_LARGE = f"The message is over the limit of {MESSAGE_BYTES >> 20} MiB"
 
 _EDGE_BYTES = 256
 _CHUNK_BYTES = 1 << 16
@@ -37,6 +38,9 @@ class BadMessage(Exception):
         self.code = code
         self.request_id = request_id
 
+    def reply(self) -> str:
+        return json.dumps({"jsonrpc": "2.0", "id": self.request_id, "error": {"code": self.code, "message": str(self)}})
+
 
 def read_frames(stream: BinaryIO) -> Iterator[Frame]:
     """Lines and Content-Length frames, in any mix."""
@@ -61,8 +65,7 @@ def read_frames(stream: BinaryIO) -> Iterator[Frame]:
 
 def parse(frame: Frame) -> Any:
     if frame.too_large:
-        limit = f"{MESSAGE_BYTES >> 20} MiB"
-        raise BadMessage(INVALID_REQUEST, f"The message is over the limit of {limit}", _guess_id(frame.body))
+        raise BadMessage(INVALID_REQUEST, TOO_LARGE, _guess_id(frame.body))
     too_deep = f"The message is nested deeper than the limit of {MESSAGE_DEPTH} levels"
     try:
         value = json.loads(frame.body.decode("utf-8-sig", errors="replace"), strict=False)

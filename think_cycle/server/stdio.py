@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import os
 import signal
 import sys
@@ -88,8 +87,7 @@ class _Connection:
                 try:
                     message = _message(parse(frame))
                 except BadMessage as bad:
-                    error = {"code": bad.code, "message": str(bad)}
-                    self._write(json.dumps({"jsonrpc": "2.0", "id": bad.request_id, "error": error}))
+                    self._write(bad.reply())
                     continue
                 if isinstance(message, types.JSONRPCRequest):
                     self._unanswered[message.id] += 1
