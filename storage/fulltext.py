@@ -26,6 +26,7 @@ class Audience(NamedTuple):
 
 
 class Hit(NamedTuple):
+    row: int
     score: float
     title: list[str]
     body: list[str]
@@ -34,20 +35,24 @@ class Hit(NamedTuple):
 
 class FullText:
     def __init__(self, name: str) -> None:
-        self._rows, self._terms, self._counts, self._words = (
-            f"{name}_{part}" for part in ("rows", "terms", "counts", "words")
-        )
+        self._rows = f"{name}_rows"
+        self._terms = f"{name}_terms"
+        self._counts = f"{name}_counts"
+        self._words = f"{name}_words"
+        self._vectors = f"{name}_vectors"
 
     @property
     def schema(self) -> Sequence[str]:
         return (
-            f"CREATE TABLE IF NOT EXISTS {self._rows} (id INTEGER PRIMARY KEY, source, owner, project, payload)",
+            f"CREATE TABLE IF NOT EXISTS {self._rows}"
+            " (id INTEGER PRIMARY KEY AUTOINCREMENT, source, owner, project, payload)",
             f"CREATE INDEX IF NOT EXISTS {self._rows}_by_source ON {self._rows} (source)",
             f"CREATE INDEX IF NOT EXISTS {self._rows}_by_audience ON {self._rows} (id, owner, project)",
             # The ascii tokenizer splits only at ASCII punctuation and spaces, so it keeps our terms whole.
             f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._terms} USING fts5(title, body, tokenize = ascii)",
             f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._counts} USING fts5vocab({self._terms}, row)",
             f"CREATE TABLE IF NOT EXISTS {self._words} (size, word, term, PRIMARY KEY (size, word)) WITHOUT ROWID",
+            f"CREATE TABLE IF NOT EXISTS {self._vectors} (model, id INTEGER, data, PRIMARY KEY (model, id))",
         )
 
     def replace(self, db: sqlite3.Connection, sources: Iterable[str], documents: Iterable[Document]) -> None:
@@ -70,6 +75,7 @@ class FullText:
         """Erase every trace of removed documents, which FTS5 otherwise keeps until its next merge."""
         db.execute(f"INSERT INTO {self._terms} ({self._terms}) VALUES ('optimize')")
         db.execute(f"DELETE FROM {self._words} WHERE term NOT IN (SELECT term FROM {self._counts})")
+        db.execute(f"DELETE FROM {self._vectors} WHERE id NOT IN (SELECT id FROM {self._rows})")
 
     def search(self, db: sqlite3.Connection, terms: Sequence[str], audience: Audience, limit: int) -> list[Hit]:
         """The best documents that have any of the terms, by BM25."""
@@ -89,11 +95,30 @@ class FullText:
             f"SELECT title, body, payload FROM {self._terms}, {self._rows} WHERE {self._terms}.rowid = ?1 AND id = ?1",
             (row_id,),
         ).fetchone()
-        return Hit(score, title.split(), body.split(), json.loads(payload))
+        return Hit(row_id, score, title.split(), body.split(), json.loads(payload))
 
     def payloads(self, db: sqlite3.Connection, audience: Audience) -> list[tuple[int, dict[str, Any]]]:
         rows = db.execute(f"SELECT id, payload FROM {self._rows} WHERE {_VISIBLE}", _audience(audience))
         return [(row_id, json.loads(payload)) for row_id, payload in rows]
+
+    def payloads_of(self, db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+        rows = db.execute(f"SELECT id, payload FROM {self._rows} WHERE id IN {_LISTED}", (json.dumps(ids),))
+        return {row_id: json.loads(payload) for row_id, payload in rows}
+
+    def ids(self, db: sqlite3.Connection, audience: Audience) -> list[int]:
+        query = f"SELECT id FROM {self._rows} INDEXED BY {self._rows}_by_audience WHERE {_VISIBLE}"
+        return [row[0] for row in db.execute(query, _audience(audience))]
+
+    def without_vector(self, db: sqlite3.Connection, model: str) -> list[int]:
+        query = f"SELECT id FROM {self._rows} EXCEPT SELECT id FROM {self._vectors} WHERE model = ? ORDER BY id DESC"
+        return [row[0] for row in db.execute(query, (model,))]
+
+    def add_vectors(self, db: sqlite3.Connection, model: str, vectors: Iterable[tuple[int, bytes]]) -> None:
+        db.executemany(f"REPLACE INTO {self._vectors} VALUES (?, ?, ?)", ((model, *vector) for vector in vectors))
+
+    def vectors(self, db: sqlite3.Connection, model: str, ids: Sequence[int]) -> Iterable[tuple[int, bytes]]:
+        query = f"SELECT id, data FROM {self._vectors} WHERE model = ? AND id IN {_LISTED}"
+        return db.execute(query, (model, json.dumps(ids)))
 
     def size(self, db: sqlite3.Connection) -> int:
         return int(db.execute(f"SELECT count(*) FROM {self._rows}").fetchone()[0])
@@ -108,6 +133,7 @@ class FullText:
         return str(db.execute(query, (shortest, longest)).fetchone()[0] or "").split()
 
 
+_LISTED = "(SELECT value FROM json_each(?))"
 _VISIBLE = "owner = ? AND (? IS NULL OR project IS NULL OR project = ?)"
 
 

@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from think_cycle.errors import Refusal
-from think_cycle.service import imports
+from think_cycle.service import imports, indexes
+from think_cycle.service.semantic import ModelUnavailable, semantic_of
 from think_cycle.service.workspace import Workspace, open_workspace
 
 _LINES_OF_PROGRESS = 10  # where there is no terminal to draw a bar on
@@ -33,7 +34,19 @@ def import_command(files: tuple[Path, ...]) -> None:
             except Refusal as refusal:
                 click.echo(f"Error: cannot import {click.format_filename(path)}: {refusal}", err=True)
                 failed = True
+        _prepare_recall(workspace)
     sys.exit(failed)
+
+
+def _prepare_recall(workspace: Workspace) -> None:
+    """Index now, so that the agent's next call does not wait for it."""
+    indexes.ask_insights(workspace, lambda db: None)
+    if semantic := semantic_of(workspace):
+        try:
+            with _progress("vectors") as progress:
+                semantic.compute_all(workspace, progress)
+        except ModelUnavailable as unavailable:
+            click.echo(str(unavailable), err=True)
 
 
 def _import(workspace: Workspace, path: Path) -> str:
@@ -52,9 +65,16 @@ def _progress(label: str) -> Iterator[imports.Progress]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=None)
 
+        shown: set[int] = set()
+
         def report(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total)
-            if not console.is_terminal and total >= _QUIET_BELOW and done % (total // _LINES_OF_PROGRESS) == 0:
+            if (
+                not console.is_terminal
+                and total >= _QUIET_BELOW
+                and (part := done * _LINES_OF_PROGRESS // total) not in shown
+            ):
+                shown.add(part)
                 click.echo(f"{label}: {done}/{total}", err=True)
 
         yield report

@@ -25,6 +25,7 @@ COVERAGE_POWER = 0.5
 
 @dataclass(frozen=True)
 class Match:
+    row: int
     payload: dict[str, Any]
     coverage: float  # of the query's terms, each weighted by how rare it is
     share: float  # of the query's terms, each counted once
@@ -52,7 +53,7 @@ def _match(hit: Hit, words: Mapping[str, str], weights: Mapping[str, float]) -> 
     if len(shared) < min(FEWEST_SHARED, len(words)) and not (is_short_query and specific):
         return None
     coverage = sum(weights[term] for term in shared) / sum(weights.values())
-    return Match(hit.payload, coverage, len(shared) / len(words), specific)
+    return Match(hit.row, hit.payload, coverage, len(shared) / len(words), specific)
 
 
 def _terms(db: sqlite3.Connection, tables: FullText, query: str) -> dict[str, tuple[str, int]]:

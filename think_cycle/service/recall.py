@@ -16,6 +16,7 @@ from think_cycle.core.session import Session
 from think_cycle.core.text import excerpt
 from think_cycle.recall import lexical, terms
 from think_cycle.service import indexes, sessions
+from think_cycle.service.semantic import ModelUnavailable, semantic_of
 from think_cycle.service.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -39,8 +40,18 @@ class Recalled:
 
 def search_insights(workspace: Workspace, query: str, every_project: bool = True) -> Recalled:
     audience = _audience(workspace, every_project)
-    matches = indexes.ask_insights(workspace, lambda db: lexical.rank(db, indexes.INSIGHT_TEXT, query, audience))
-    return Recalled([match.payload | {"score": round(match.coverage, 2)} for match in matches])
+
+    def by_words(db: sqlite3.Connection) -> list[lexical.Match]:
+        return lexical.rank(db, indexes.INSIGHT_TEXT, query, audience)
+
+    semantic, warnings = semantic_of(workspace), []
+    try:
+        matches = semantic.rerank(workspace, query, audience, by_words) if semantic else None
+    except ModelUnavailable as unavailable:
+        matches, warnings = None, [str(unavailable)]
+    if matches is None:
+        matches = indexes.ask_insights(workspace, by_words)
+    return Recalled([match.payload | {"score": round(match.coverage, 2)} for match in matches], warnings)
 
 
 def list_insights(workspace: Workspace, every_project: bool = True) -> list[Found]:
