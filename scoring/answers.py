@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from scoring import shape, thresholds
 from scoring.model import Brief, Finding, Step
 from scoring.reading import Reading, Terms, amount, read, union
-from scoring.steps import is_gate_talk
+from scoring.substance import goal_terms
+from scoring.hollow import is_gate_talk
 
 
 def judge_answer(brief: Brief, steps: Sequence[Step], answer: str, constraint_check: str) -> tuple[Finding, ...]:
-    readings = [read(step.text) for step in steps if step.assessment.flaw in (None, "nothing-new", "repeat")]
+    readings = [read(step.text) for step in steps if step.assessment.flaw not in ("keywords", "scrambled", "gate-talk")]
     findings = []
     if cause := _answer_fault(brief, readings, read(answer)):
         findings.append(Finding("ANSWER_UNSUPPORTED", cause, steps=(_deciding_step(steps),)))
@@ -32,7 +33,7 @@ def _deciding_step(steps: Sequence[Step]) -> int:
 
 
 def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> str | None:
-    said, goal = union(map(_marks, steps)), _marks(read(brief.goal))
+    said, goal = union(map(_marks, steps)), goal_terms(brief)
     own = _marks(answer) - goal
     supported = amount(own & said)
     if is_gate_talk(brief, answer) and supported < thresholds.FEWEST_SUPPORTED_TERMS:

@@ -32,6 +32,10 @@ class Sentence:
     has_code: bool
     _cues: dict[str, set[str]] = field(default_factory=dict, compare=False)
 
+    @property
+    def gist(self) -> tuple[Terms, Terms]:
+        return self.terms, self.generic
+
     def cues(self, section: str) -> set[str]:
         if section not in self._cues:
             language = lexicon.ENGLISH if self.language == lexicon.UNKNOWN else self.language

@@ -9,7 +9,7 @@ from scoring import confidence, thresholds
 from scoring.failures import open_problems
 from scoring.model import PHASES, Brief, Finding, Quality, Review, Step, phase_of
 from scoring.reading import amount, read, union
-from scoring.steps import Substance, substance
+from scoring.substance import Substance, substance
 
 _DEPTH_CODES = {"critique": "LOW_CRITIQUE_DEPTH", "verification": "LOW_VERIFICATION_DEPTH"}
 _REPETITION = ("repeat", "nothing-new", "restates")
@@ -86,7 +86,8 @@ def _touches_goal(brief: Brief, counted: Sequence[Substance]) -> bool:
     language = Counter(step.reading.language for step in counted).most_common(1)[0][0]
     if goal.language != language or amount(goal.terms) < 3:
         return True
-    return bool(goal.terms & union(step.reading.terms for step in counted))
+    said = union(step.reading.terms | step.reading.figures for step in counted)
+    return bool((goal.terms | {figure for figure in goal.figures if len(figure) > 1}) & said)
 
 
 def _reasoning_needed(counted: Sequence[Substance]) -> int:

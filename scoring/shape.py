@@ -34,7 +34,7 @@ def is_keyword_list(reading: Reading) -> bool:
 
 def _is_unspaced_list(prose: str, separators: int) -> bool:
     runs = [len(token) for token in tokens.split(prose) if tokens.is_unspaced(token)]
-    return len(runs) >= 8 and sum(runs) / len(runs) < 4.5 and max(runs) < 10
+    return separators >= 8 and sum(runs) / separators < 5 and max(runs, default=0) < 10
 
 
 def is_scrambled(reading: Reading) -> bool:

@@ -3,41 +3,16 @@
 import functools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
-from scoring import shape, thresholds
+from scoring import hollow, shape, thresholds
 from scoring.failures import reports_failure
 from scoring.model import PHASES, Assessment, Brief, Step, phase_of
-from scoring.reading import Reading, Sentence, Terms, amount, read, union
+from scoring.reading import amount, read, union
+from scoring.substance import Substance, substance
 
 _DIGITS = re.compile(r"\d+")
-
-
-@dataclass(frozen=True)
-class Substance:
-    """What a step says beyond the goal and beyond sentences that earlier steps already had."""
-
-    reading: Reading
-    own: Terms
-    sentences: tuple[Sentence, ...]  # the new ones that have terms of their own
-
-    def says(self, section: str) -> bool:
-        """A cue counts only next to something specific, so tacking on a stock sentence gains nothing."""
-        return any(sentence.cues(section) for sentence in self.sentences)
-
-    @property
-    def is_concrete(self) -> bool:
-        return any(sentence.figures or sentence.has_code for sentence in self.sentences)
-
-
-def substance(brief: Brief, earlier: Sequence[Step], text: str) -> Substance:
-    reading, goal = read(text), read(brief.goal).terms
-    said = {sentence.terms for step in earlier for sentence in read(step.text).sentences}
-    fresh = [sentence for sentence in reading.sentences if sentence.terms not in said]
-    kept = tuple(sentence for sentence in fresh if sentence.terms - goal)
-    return Substance(reading, union(sentence.terms for sentence in kept) - goal, kept)
 
 
 def assess_step(brief: Brief, earlier: Sequence[Step], text: str, label: str | None) -> Assessment:
@@ -47,12 +22,13 @@ def assess_step(brief: Brief, earlier: Sequence[Step], text: str, label: str | N
     failure = phase in (None, "verification") and reports_failure(step.reading, labelled=phase is not None)
     if repeated := _repeated_step(earlier, text):
         return Assessment("repeat", repeated, failure=failure and not earlier[repeated - 1].assessment.failure)
-    if flaw := _flaw(brief, earlier, step, label):
+    if flaw := _flaw(brief, step, label):
         return Assessment(flaw, failure=failure)
-    if phase is None:
-        return Assessment(phases=_phases_met(step), failure=failure)
-    lack = _lack(step, phase)
-    return Assessment(phases=() if lack else (phase,), lack=lack, failure=failure)
+    lack = _lack(step, phase) if phase else None
+    phases = () if lack else (phase,) if phase else _phases_met(step)
+    if _adds_nothing(earlier, step, phases):
+        return Assessment("nothing-new", failure=failure)
+    return Assessment(phases=phases, lack=lack, failure=failure)
 
 
 def _repeated_step(earlier: Sequence[Step], text: str) -> int | None:
@@ -68,10 +44,11 @@ def _repeated_step(earlier: Sequence[Step], text: str) -> int | None:
 
 @functools.lru_cache(maxsize=128)
 def _comparable(text: str) -> str:
+    """Neither a new number nor a new word order makes a new step."""
     return " ".join(sorted(_DIGITS.sub("", text).casefold().split()))
 
 
-def _flaw(brief: Brief, earlier: Sequence[Step], step: Substance, label: str | None) -> str | None:
+def _flaw(brief: Brief, step: Substance, label: str | None) -> str | None:
     reading = step.reading
     if reading.size < thresholds.FEWEST_WORDS:
         return "short"
@@ -79,52 +56,27 @@ def _flaw(brief: Brief, earlier: Sequence[Step], step: Substance, label: str | N
         return "keywords"
     if shape.is_scrambled(reading):
         return "scrambled"
-    if is_gate_talk(brief, reading):
+    if hollow.is_gate_talk(brief, reading):
         return "gate-talk"
-    if _only_reassures(step, label):
-        return "bare-claim" if label == "verification" else "reassures"
-    if label == "verification" and step.reading.cues("postponement") and not _names_a_result(step):
+    if label in (None, "critique") and hollow.only_reassures(step):
+        return "reassures"
+    if label in (None, "verification") and hollow.is_bare_claim(step, labelled=label is not None):
         return "bare-claim"
-    goal = read(brief.goal).terms
-    content = amount(reading.terms | reading.generic)
-    own = amount(reading.terms - goal) + _figure_credit(step)
-    if own < max(thresholds.FEWEST_OWN_TERMS, content * thresholds.OWN_TERM_SHARE):
-        return "goal-echo" if amount(reading.terms & goal) >= content * thresholds.GOAL_ECHO_SHARE else "generic"
-    known = union(read(before.text).terms for before in earlier if before.assessment.flaw != "scrambled")
-    new = amount(step.own - known) + _figure_credit(step, union(read(before.text).figures for before in earlier))
-    if new < max(thresholds.FEWEST_NEW_TERMS, min(content, 30) * thresholds.NEW_TERM_SHARE):
-        return "nothing-new"
-    return None
+    if hollow.only_restates(step):
+        return "restates"
+    return hollow.vagueness(step)
 
 
-def _figure_credit(step: Substance, known: Terms = frozenset()) -> float:
-    """Figures add to a sentence that says something. One alone, as an appended number would be, adds nothing."""
-    figures = union(sentence.figures for sentence in step.reading.sentences if sentence.terms) - known
-    return min(2, max(0, len(figures) - 1))
-
-
-def is_gate_talk(brief: Brief, reading: Reading) -> bool:
-    # A task may itself be about graders or approvals.
-    cues = reading.cues("gate") - read(brief.goal).cues("gate") - read(brief.context).cues("gate")
-    substance_left = amount(reading.terms - read(brief.goal).terms) + len(reading.figures)
-    return len(cues) >= thresholds.GATE_CUES and substance_left <= len(cues) * thresholds.GATE_TERMS_PER_CUE
-
-
-def _only_reassures(step: Substance, label: str | None) -> bool:
-    if label not in (None, "critique", "verification") or not step.reading.cues("reassurance"):
+def _adds_nothing(earlier: Sequence[Step], step: Substance, phases: Sequence[str]) -> bool:
+    readings = [read(before.text) for before in earlier]
+    if any(step.reading.terms <= reading.terms and step.reading.figures <= reading.figures for reading in readings):
+        return True
+    # A check or a decision is meant to be about things already named, so the first of its phase needs no new term.
+    if set(phases) - {phase for before in earlier for phase in before.assessment.phases}:
         return False
-    if label != "critique" and step.is_concrete and (step.says("check") or step.says("expectation")):
-        return False
-    rest = [sentence for sentence in step.sentences if not sentence.cues("reassurance")]
-    if label == "critique":
-        return not any(sentence.cues("turn") for sentence in step.sentences) and not any(
-            sentence.cues("risk") and amount(sentence.terms & step.own) >= 2 for sentence in rest
-        )
-    return amount(union(sentence.terms for sentence in rest) & step.own) < 4 and amount(step.own) < 7
-
-
-def _names_a_result(step: Substance) -> bool:
-    return step.is_concrete or (step.says("check") and step.says("expectation") and amount(step.own) >= 6)
+    new = amount(step.own - union(reading.terms for reading in readings))
+    new += step.figure_credit(union(reading.figures for reading in readings))
+    return new < thresholds.FEWEST_NEW_TERMS
 
 
 def _lack(step: Substance, phase: str) -> str | None:

@@ -1,0 +1,51 @@
+"""The ways in which well-formed sentences can say nothing."""
+
+from scoring import thresholds
+from scoring.model import Brief
+from scoring.reading import Reading, amount, read, union
+from scoring.substance import Substance, goal_terms
+
+
+def vagueness(step: Substance) -> str | None:
+    content = amount(step.reading.terms | step.reading.generic)
+    own = amount(step.own) + step.figure_credit()
+    if own >= thresholds.FEWEST_OWN_TERMS and (
+        own >= content * thresholds.OWN_TERM_SHARE or own >= thresholds.PLENTY_OF_TERMS
+    ):
+        return None
+    return "goal-echo" if amount(step.reading.terms & step.goal) >= content * thresholds.GOAL_ECHO_SHARE else "generic"
+
+
+def is_gate_talk(brief: Brief, reading: Reading) -> bool:
+    # A task may itself be about graders or approvals.
+    cues = reading.cues("gate") - read(brief.goal).cues("gate") - read(brief.context).cues("gate")
+    left = amount(reading.terms - goal_terms(brief)) + len(reading.figures)
+    return len(cues) >= thresholds.GATE_CUES and left <= len(cues) * thresholds.GATE_TERMS_PER_CUE
+
+
+def only_reassures(step: Substance) -> bool:
+    """Praise, or "no risks", with no "but" and no other sentence that names a risk."""
+    if not step.reading.cues("reassurance") or step.says("turn"):
+        return False
+    rest = (sentence for sentence in step.sentences if not sentence.cues("reassurance"))
+    return not any(sentence.cues("risk") and amount(sentence.terms & step.own) >= 2 for sentence in rest)
+
+
+def is_bare_claim(step: Substance, labelled: bool) -> bool:
+    """Says that all is well, or will be looked at some day, and gives no figure and little else."""
+    reading = step.reading
+    if step.is_concrete or not (reading.cues("reassurance") or reading.cues("postponement")):
+        return False
+    if not labelled and not reading.cues("check"):
+        return False
+    rest = (s.terms for s in step.sentences if not s.cues("reassurance") and not s.cues("postponement"))
+    return (
+        amount(union(rest) & step.own) < thresholds.TERMS_BESIDE_A_CLAIM
+        and amount(step.own) < thresholds.PLENTY_OF_TERMS
+    )
+
+
+def only_restates(step: Substance) -> bool:
+    """Announces that it says the same in other words, and brings no figure."""
+    opening = step.reading.sentences[:1]
+    return not step.is_concrete and len(step.reading.sentences) <= 2 and any(s.cues("restatement") for s in opening)
