@@ -7,6 +7,7 @@ if TYPE_CHECKING:
 
 Form = Literal["markdown", "html", "json", "mermaid", "ascii"]
 FORMS: tuple[Form, ...] = get_args(Form)
+SUFFIXES: dict[Form, str] = {"markdown": ".md", "html": ".html", "json": ".json", "mermaid": ".mmd", "ascii": ".txt"}
 
 
 def render(session: "Session", form: Form, *, diagram: bool = True, events: bool = True) -> str:

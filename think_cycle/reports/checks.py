@@ -12,7 +12,7 @@ _ENDINGS: dict[str, tuple[str, Tone]] = {
     "passed": ("passed", "good"),
     "failed": ("failed", "bad"),
     "timed_out": ("timed out", "bad"),
-    "running": ("started, no result", "open"),
+    "running": ("has no result yet", "open"),
     "not_run": ("did not run", "caution"),
 }
 
@@ -27,6 +27,11 @@ class Check:
     command: str = ""
     output: str = ""
     ran: bool = False
+    failed: bool = False
+
+    @property
+    def sentence(self) -> str:
+        return f'Check "{self.name}" {self.result}'
 
 
 def checks_of(session: Session) -> list[Check]:
@@ -54,15 +59,14 @@ def _check(session: Session, run: Checked) -> Check:
     elif run.outcome == "passed" and (doubt := _doubt(session, run)):
         result, tone = f"passed, but {doubt}", "caution"
     ran = run.outcome not in ("running", "not_run")
-    return Check(run.name, result, tone, current, tuple(remarks), shlex.join(run.command), run.output, ran)
+    failed = run.outcome in ("failed", "timed_out")
+    return Check(run.name, result, tone, current, tuple(remarks), shlex.join(run.command), run.output, ran, failed)
 
 
 def _doubt(session: Session, run: Checked) -> str | None:
     if run.disturbed:
         return f"{listing(run.disturbed)} changed while it ran"
     judged = session.judged
-    if judged is None:
-        return None
-    if judged.fingerprint and run.after and run.after.fingerprint != judged.fingerprint:
+    if judged and judged.fingerprint and run.after and run.after.fingerprint != judged.fingerprint:
         return "files changed afterwards"
     return None

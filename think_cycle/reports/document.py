@@ -1,8 +1,5 @@
 """The report as JSON. `id` and `events` are the record; every other field is derived from them, for reading."""
 
-import json
-import re
-from datetime import datetime
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +7,7 @@ from think_cycle.core import prompts, times
 from think_cycle.core.events import dump_event
 from think_cycle.core.session import Branch, Session
 from think_cycle.reports import graph
+from think_cycle.reports.escapes import json_text
 from think_cycle.reports.steps import Step
 from think_cycle.reports.story import Story, tell
 
@@ -18,21 +16,13 @@ VERSION = 1
 
 Json = dict[str, Any]
 
-# JSON allows these unescaped, but they steer a terminal or cannot be encoded.
-_ALSO_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def dumps(value: object, indent: int | None = 2) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
-    return _ALSO_ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
 
 def as_json(session: Session, *, events: bool = True) -> str:
     """Without events it is meant for an agent, who pays for indentation too."""
-    return dumps(document(session, events=events)) + "\n" if events else dumps(document(session, events=False), None)
+    return json_text(document(session)) + "\n" if events else json_text(document(session, events=False), indent=None)
 
 
-def document(session: Session, *, events: bool = True, now: datetime | None = None) -> Json:
+def document(session: Session, *, events: bool = True) -> Json:
     story, lines = tell(session), graph.lines(session)
     confidences = [note.confidence for note in session.notes if note.confidence is not None]
     return {
@@ -58,7 +48,7 @@ def document(session: Session, *, events: bool = True, now: datetime | None = No
         "averageConfidence": round(fmean(confidences), 2) if confidences else None,
         "createdAt": session.created_at,
         "updatedAt": session.updated_at,
-        "exportedAt": times.timestamp(now or times.now()),
+        "exportedAt": times.timestamp(times.now()),
         **({"events": [dump_event(event) for event in session.events]} if events else {}),
     }
 
@@ -69,14 +59,12 @@ def _present(fields: Json) -> Json:
 
 def _particulars(story: Story) -> Json:
     session = story.session
-    # An answer that was refused is among the refusals.
-    answered = session.state == "completed" and story.answers
     return {
         "name": session.name,
         "description": session.description,
         "context": session.context,
         "imported": session.imported,
-        "answer": story.answers[-1].text if answered else None,
+        "answer": story.final_answer,
         "stillOpen": story.open_items,
         "constraints": session.constraints,
         "constraintCheck": story.constraint_check,

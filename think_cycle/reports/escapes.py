@@ -1,17 +1,22 @@
 """An agent's text stays text. Each output language is quoted here and nowhere else."""
 
+import json
 import re
 
 _LINE_BREAK = re.compile("\r\n|[\r\x85\u2028\u2029]")
 # Controls, the marks that reorder a line, and halves of a character that no encoding can write.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CONTROL_PICTURES = 0x2400
+# JSON allows the rest of them unescaped.
+_JSON_TOO = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 # An underscore inside a word is left alone, since it cannot start emphasis and names are full of them.
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*\s*$)")
 _MARKDOWN_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=:-]))")
-# Mermaid looks for "direction TB" anywhere in a line, and turns "www." into a link.
-_MERMAID = re.compile(r"[^0-9A-Za-z ,.()'!?/+=\xb7-\U0010ffff-]|(?<=direction) |(?<=www)\.")
+# All but what is known to be harmless. Mermaid finds "direction TB" anywhere in a line, and makes "www." a link.
+_MERMAID = re.compile(
+    r"[^\w ,.()'!?/+=:%\xb7-\U0010ffff-]|:(?! )|%(?=%)|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |(?<=www)\."
+)
 
 
 def visible(text: str) -> str:
@@ -26,6 +31,11 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(visible(text).split())
+
+
+def json_text(value: object, indent: int | None = 2) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
+    return _JSON_TOO.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def markdown_line(text: str) -> str:

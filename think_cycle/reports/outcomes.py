@@ -1,6 +1,7 @@
-"""The words for how a session stands. Only an approval may look like one."""
+"""The words for how a session stands, which a listing can use without loading it. Only approval looks like one."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 Tone = Literal["good", "caution", "bad", "open", "neutral"]
@@ -30,6 +31,8 @@ _ALL = (
     Outcome("thinking", "Open, ungated", "neutral", "A chain of thoughts with no conclusion yet. It passes no gate."),
 )
 OUTCOMES = {outcome.key: outcome for outcome in _ALL}
+
+_STANDINGS: dict[str, Tone] = {"observed": "good", "claimed": "caution", "dead-end": "bad"}
 
 _REASONS = {
     "BELOW_REQUIRED_THOUGHTS": "too few steps counted",
@@ -63,6 +66,17 @@ def outcome_of_head(head: Mapping[str, Any]) -> Outcome:
     return outcome_of(head["kind"], head["state"], bool(head.get("imported")), head.get("verification"))
 
 
+def standing_of_insight(insight: Mapping[str, Any]) -> tuple[str, Tone]:
+    if insight.get("imported"):
+        return f"imported, {insight['standing']}", "neutral"
+    return insight["standing"], _STANDINGS.get(insight["standing"], "neutral")
+
+
+def size_of_head(head: Mapping[str, Any]) -> str:
+    notes = head.get("notes")
+    return counted(notes if isinstance(notes, int) else 0, "step" if head["kind"] == "cycle" else "thought")
+
+
 def reason(code: str) -> str:
     """A reason code in plain words."""
     if code.startswith("MISSING_PHASE_"):
@@ -72,3 +86,18 @@ def reason(code: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def age(at: str, now: datetime) -> str:
+    """Past a month, the local date."""
+    try:
+        then = datetime.fromisoformat(at).astimezone()
+    except (ValueError, OverflowError):
+        return at[:10]
+    minutes = int((now - then).total_seconds() // 60)
+    if minutes < 60:
+        return f"{minutes} min ago" if minutes > 0 else "just now"
+    if minutes < 24 * 60:
+        return f"{minutes // 60} h ago"
+    days = minutes // (24 * 60)
+    return f"{counted(days, 'day')} ago" if days <= 30 else then.date().isoformat()

@@ -1,19 +1,60 @@
-"""The report as one HTML page that needs nothing else."""
+"""The report as one HTML page that needs nothing else. The viewer builds on the same templates."""
 
+import base64
 import functools
+import hashlib
+from importlib.resources import files
+from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from think_cycle.core.session import Session
+from think_cycle.core.text import excerpt
+from think_cycle.reports import pictures
 from think_cycle.reports.escapes import visible
-from think_cycle.reports.markdown import markdown
+from think_cycle.reports.outcomes import counted, reason
+from think_cycle.reports.story import moment, tell
 
 
 @functools.cache
-def _environment() -> Environment:
-    return Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+def templates(*packages: str) -> Environment:
+    """Those of the reports, and of `packages`."""
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, __package__)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"excerpt": excerpt, "moment": moment, "reason": reason, "counted": counted}
+    return environment
+
+
+@functools.cache
+def style_sheet() -> str:
+    return (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
+
+
+def report_context(session: Session, diagram: bool = True) -> dict[str, Any]:
+    """What story.html needs."""
+    story = tell(session)
+    return {
+        "story": story,
+        "drawing": pictures.drawing(story) if diagram and story.steps else None,
+        "coverage": pictures.coverage(story),
+        "chart": pictures.chart(story),
+    }
 
 
 def page(session: Session, *, diagram: bool = True) -> str:
-    text = visible(markdown(session, diagram=diagram))
-    return _environment().get_template("report.html").render(title=visible(session.title), text=text)
+    style = style_sheet()
+    style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    template = templates().get_template("report.html")
+    return template.render(report_context(session, diagram), style=Markup(style), style_hash=style_hash)
+
+
+def _shown(value: object) -> object:
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -89,7 +89,7 @@ def _marks(session: Session, note: Noted, links: dict[str, list[str]]) -> Iterat
     if note.assessment and (fault := prompts.fault(note)):
         # What follows the semicolon is advice for the agent.
         outcome = "not counted" if note.assessment.flaw else f"does not stand as {note.label}"
-        yield Mark(f"{outcome}: {fault.partition(';')[0]}", "bad" if note.assessment.flaw else "caution")
+        yield Mark(f"{outcome}: it {fault.partition(';')[0]}", "bad" if note.assessment.flaw else "caution")
     if note.blocker:
         yield Mark("blocker", "neutral" if "settled by" in links else "bad")
     if note.assessment and note.assessment.failure:

@@ -71,6 +71,11 @@ class Story:
         return "Step" if self.session.kind == "cycle" else "Thought"
 
     @property
+    def final_answer(self) -> str | None:
+        """Never one that was refused."""
+        return self.answers[-1].text if self.answers and self.session.state == "completed" else None
+
+    @property
     def summary(self) -> list[tuple[str, list[str]]]:
         return [
             ("Observed", [self.observed]),
@@ -126,7 +131,11 @@ def _answers(session: Session) -> list[Answer]:
 
 
 def _observed(session: Session, checks: list[Check]) -> str:
-    if seen := [f"Check {check.name} {check.result}." for check in checks if check.current and check.ran]:
+    def sentence(check: Check) -> str:
+        failures = sum(run.failed and not run.current and run.name == check.name for run in checks)
+        return check.sentence + (f", after {counted(failures, 'failed run')}." if failures else ".")
+
+    if seen := [sentence(check) for check in checks if check.current and check.ran]:
         return " ".join(seen)
     if session.imported:
         return "Nothing. This record was imported, and no check ran here."
@@ -136,11 +145,11 @@ def _observed(session: Session, checks: list[Check]) -> str:
 def _claimed(session: Session, steps: list[Step], constraint_check: str) -> str:
     if not steps:
         return "Nothing yet."
-    numbers = [step.number for step in steps if step.phase == "verification"]
+    numbers = [step.number for step in steps if step.phase == "verification" and step.counted]
     parts = [f"the verification in step{'s' * (len(numbers) > 1)} {listing(numbers)}"] if numbers else []
     parts += ["the constraint check"] if constraint_check else []
     words = "Every step is" if session.kind == "cycle" else "Every thought is"
-    return f"{words} the agent's own word" + (f", including {' and '.join(parts)}." if parts else ".")
+    return f"{words} the agent's own word" + (f", including {' and '.join(reversed(parts))}." if parts else ".")
 
 
 def _open_in_cycle(session: Session, checks: list[Check]) -> Iterator[str]:
@@ -156,7 +165,7 @@ def _open_in_cycle(session: Session, checks: list[Check]) -> Iterator[str]:
     for finding in judged.answer_findings:
         if finding.code == "CONSTRAINT_NOT_ADDRESSED":
             yield f"Constraint not addressed: {excerpt(finding.subject, _QUOTE_CHARACTERS)}"
-    yield from (f"Check {check.name} {check.result}." for check in checks if check.current and check.tone != "good")
+    yield from (f"{check.sentence}." for check in checks if check.current and check.tone != "good")
     yield from (_DOUBTS.get(doubt, doubt) for doubt in judged.review.doubts)
     if session.state == "ready":
         yield "The agent has yet to finalize."
@@ -197,14 +206,15 @@ def _path(session: Session, conclusion: Concluded) -> str:
 
 def _facts(session: Session, steps: list[Step]) -> list[tuple[str, str]]:
     cycle = session.kind == "cycle"
+    refusals = sum(verdict.state != "completed" for verdict in session.verdicts)
     size = counted(len(steps), "step" if cycle else "thought")
-    if cycle and session.required:
-        size += f", {sum(step.counted for step in steps)} counted, {session.required} required"
     if session.branches:
         size += f", {counted(len(session.branches), 'branch', 'branches')}"
     facts = {
         "Session": session.id,
         "Size": size,
+        "Counted": f"{sum(step.counted for step in steps)} ({session.required} required)" if session.required else "",
+        "Refused": counted(refusals, "finalize") if refusals else "",
         "Risk": session.risk if cycle else "",
         "Quality": f"{session.judged.review.quality.overall:.2f} (structure, not truth)" if session.judged else "",
         "Files": ", ".join(session.files),

@@ -9,6 +9,7 @@ from typing import Any
 from storage.index import Feed
 from storage.protocol import Commit, DamagedLog
 from think_cycle.errors import Refusal, SessionNotFound
+from think_cycle.reports.outcomes import outcome_of_head
 from think_cycle.service.workspace import SESSIONS, Workspace
 
 Head = dict[str, Any]  # a commit's `head` with the session's `id`
@@ -17,7 +18,7 @@ OPEN_STATES = ("in_progress", "ready", "blocked")
 
 _COLUMNS = ("owner", "project", "kind", "dialect", "state", "updatedAt", "expiresAt", "insights")
 _SCHEMA = (
-    f"CREATE TABLE IF NOT EXISTS heads (id PRIMARY KEY, {', '.join(_COLUMNS)}, checkpoints, head)",
+    f"CREATE TABLE IF NOT EXISTS heads (id PRIMARY KEY, {', '.join(_COLUMNS)}, checkpoints, outcome, head)",
     "CREATE INDEX IF NOT EXISTS heads_by_time ON heads (owner, updatedAt)",
 )
 
@@ -32,6 +33,7 @@ class Selection:
     states: Sequence[str] = ()
     with_checkpoints: bool = False
     ids: Sequence[str] | None = None
+    outcomes: Sequence[str] = ()
 
 
 def heads(workspace: Workspace, selection: Selection, limit: int | None = None, offset: int = 0) -> list[Head]:
@@ -45,6 +47,11 @@ def heads(workspace: Workspace, selection: Selection, limit: int | None = None, 
 def count(workspace: Workspace, selection: Selection) -> int:
     where, values = _where(workspace, selection)
     return int(_rows(workspace, f"SELECT count(*) FROM heads WHERE {where}", values)[0][0])
+
+
+def count_by_outcome(workspace: Workspace, selection: Selection) -> dict[str, int]:
+    where, values = _where(workspace, selection)
+    return dict(_rows(workspace, f"SELECT outcome, count(*) FROM heads WHERE {where} GROUP BY outcome", values))
 
 
 def head_of(workspace: Workspace, session_id: str) -> Head | None:
@@ -83,7 +90,7 @@ def feed(workspace: Workspace) -> Feed:
     def refresh(db: sqlite3.Connection, names: list[str]) -> None:
         db.executemany("DELETE FROM heads WHERE id = ?", [(name,) for name in names])
         rows = (_row(name, commit) for name, commit in workspace.store.latest(SESSIONS, names))
-        db.executemany(f"INSERT INTO heads VALUES ({', '.join('?' * (len(_COLUMNS) + 3))})", rows)
+        db.executemany(f"INSERT INTO heads VALUES ({', '.join('?' * (len(_COLUMNS) + 4))})", rows)
 
     return Feed("heads", SESSIONS, _SCHEMA, refresh)
 
@@ -98,9 +105,9 @@ def _is_head(head: Any) -> bool:
 def _row(name: str, commit: Commit | DamagedLog) -> list[object]:
     head: Any = None if isinstance(commit, DamagedLog) else commit.get("head")
     if not _is_head(head):
-        return [name, *[None] * (len(_COLUMNS) + 2)]
+        return [name, *[None] * (len(_COLUMNS) + 3)]
     columns = [value if isinstance(value := head.get(column), str) else None for column in _COLUMNS]
-    return [name, *columns, "checkpoints" in head, json.dumps(head)]
+    return [name, *columns, "checkpoints" in head, outcome_of_head(head).key, json.dumps(head)]
 
 
 def _where(workspace: Workspace, selection: Selection) -> tuple[str, list[object]]:
@@ -113,6 +120,7 @@ def _where(workspace: Workspace, selection: Selection) -> tuple[str, list[object
         "state": selection.states or None,
         "checkpoints": [1] if selection.with_checkpoints else None,
         "id": selection.ids,
+        "outcome": selection.outcomes or None,
     }
     for column, choices in allowed.items():
         if choices is not None:
