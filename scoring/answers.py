@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scoring import shape, thresholds
+from scoring.hollow import is_gate_talk
 from scoring.model import Brief, Finding, Step
 from scoring.reading import Reading, Terms, amount, read, union
 from scoring.substance import goal_terms
-from scoring.hollow import is_gate_talk
 
 
 def judge_answer(brief: Brief, steps: Sequence[Step], answer: str, constraint_check: str) -> tuple[Finding, ...]:

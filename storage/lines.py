@@ -31,6 +31,10 @@ def decode(line: bytes | str, where: str, version: int | None = None) -> Commit:
         commit = json.loads(line if isinstance(line, str) else line.decode())
     except (ValueError, RecursionError):
         raise DamagedLog(f"{where} is not JSON. The log was left as it is; repair that line") from None
+    return check(commit, where, version)
+
+
+def check(commit: object, where: str, version: int | None = None) -> Commit:
     if not isinstance(commit, dict) or "format" not in commit:
         raise DamagedLog(f"{where} is not a commit. The log was left as it is; repair that line")
     if commit["format"] != FORMAT:

@@ -9,8 +9,9 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from think_cycle.cli import backup
 from think_cycle.errors import Refusal
-from think_cycle.service import imports, indexes
+from think_cycle.service import backups, imports, indexes
 from think_cycle.service.semantic import ModelUnavailable, semantic_of
 from think_cycle.service.workspace import Workspace, open_workspace
 
@@ -51,6 +52,8 @@ def _prepare_recall(workspace: Workspace) -> None:
 
 def _import(workspace: Workspace, path: Path) -> str:
     with _progress(click.format_filename(path.name)) as progress:
+        if backups.is_backup(path):
+            return backup.describe(backups.restore(workspace, path, progress))
         outcome = imports.import_file(workspace, path, progress=progress)
     return (
         f"{outcome.sessions} session(s) and {outcome.insights} insight(s) imported from {outcome.source}, "

@@ -14,7 +14,7 @@ from think_cycle.core.insights import Insight
 from think_cycle.core.session import Session
 from think_cycle.recall import terms
 from think_cycle.service import catalog, imports, sessions
-from think_cycle.service.workspace import INSIGHTS, SESSIONS, Workspace
+from think_cycle.service.workspace import FROM_BACKUP, INSIGHTS, SESSIONS, Workspace
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -95,7 +95,7 @@ def _insight_documents(name: str, commit: Commit) -> Iterator[Document]:
     for insight in map(Insight.model_validate, commit["insights"]):
         payload = insight.model_dump(exclude={"keywords"}) | {"sessionId": name, "project": project}
         body = " ".join([insight.text, *insight.keywords])
-        seen_in = None if imported else project
+        seen_in = project if imported in ("", FROM_BACKUP) else None
         yield terms.document(
             name, owner, seen_in, insight.goal, body, payload | ({"imported": True} if imported else {})
         )

@@ -25,6 +25,10 @@ INSIGHTS = "insights"
 SCOPES = "scopes"
 DELETED = "deleted"
 TOKENS = "tokens"
+# All of them, in the order that a backup restores them: insights follow from sessions.
+SPACES = (DELETED, SCOPES, SESSIONS, INSIGHTS, TOKENS)
+
+FROM_BACKUP = "backup"  # as where a session was imported from
 
 # Raise it when a table changes: releases then keep separate index files.
 _INDEX_LAYOUT = 1
