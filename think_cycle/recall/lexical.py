@@ -32,7 +32,9 @@ class Match:
     specific: int  # shared terms that are not generic process words
 
 
-def rank(db: sqlite3.Connection, tables: FullText, query: str, audience: Audience) -> list[Match]:
+def rank(
+    db: sqlite3.Connection, tables: FullText, query: str, audience: Audience, candidates: int = CANDIDATES
+) -> list[Match]:
     """The related documents, the best first."""
     terms = _terms(db, tables, query)
     total = tables.size(db)
@@ -40,7 +42,7 @@ def rank(db: sqlite3.Connection, tables: FullText, query: str, audience: Audienc
     present = sorted((term for term, (_, count) in terms.items() if count), key=weights.__getitem__, reverse=True)
     words = {term: word for term, (word, _) in terms.items()}
     scored = []
-    for hit in tables.search(db, present[:MOST_TERMS], audience, CANDIDATES):
+    for hit in tables.search(db, present[:MOST_TERMS], audience, candidates):
         if match := _match(hit, words, weights):
             scored.append((hit.score * match.coverage**COVERAGE_POWER, match))
     return [match for _, match in sorted(scored, key=lambda pair: pair[0], reverse=True)]

@@ -109,7 +109,7 @@ def _session_feed(workspace: Workspace) -> Feed:
             except sessions.UNREADABLE:
                 continue
             if session.version:
-                title, body = f"{session.name} {session.goal}", "\n".join(_session_texts(session))
+                title, body = f"{session.name} {session.goal}", "\n".join(session_texts(session))
                 yield terms.document(name, session.owner, session.project or None, title, body, {"sessionId": name})
 
     return Feed(
@@ -120,7 +120,7 @@ def _session_feed(workspace: Workspace) -> Feed:
     )
 
 
-def _session_texts(session: Session) -> Iterator[str]:
+def session_texts(session: Session) -> Iterator[str]:
     yield from (session.context, session.description, *session.constraints, *session.checkpoints)
     yield from (text for note in session.notes for text in texts_of(note))
     yield from (f"{branch.name} {branch.conclusion or ''}" for branch in session.branches.values())

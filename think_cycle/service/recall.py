@@ -38,11 +38,13 @@ class Recalled:
     warnings: list[str] = field(default_factory=list)
 
 
-def search_insights(workspace: Workspace, query: str, every_project: bool = True) -> Recalled:
+def search_insights(
+    workspace: Workspace, query: str, every_project: bool = True, candidates: int = lexical.CANDIDATES
+) -> Recalled:
     audience = _audience(workspace, every_project)
 
     def by_words(db: sqlite3.Connection) -> list[lexical.Match]:
-        return lexical.rank(db, indexes.INSIGHT_TEXT, query, audience)
+        return lexical.rank(db, indexes.INSIGHT_TEXT, query, audience, candidates)
 
     semantic, warnings = semantic_of(workspace), []
     try:
@@ -81,11 +83,28 @@ def offers(workspace: Workspace, goal: str) -> list[Found]:
     ]
 
 
+def rank_sessions(
+    workspace: Workspace, query: str, every_project: bool, candidates: int = lexical.CANDIDATES
+) -> dict[str, float]:
+    """Ids and their scores, the best first."""
+    audience, tables = _audience(workspace, every_project), indexes.SESSION_TEXT
+    matches = indexes.ask_sessions(workspace, lambda db: lexical.rank(db, tables, query, audience, candidates))
+    return {match.payload["sessionId"]: round(match.coverage, 2) for match in matches}
+
+
+def passage_of(session: Session, query: str) -> str:
+    """Of any text that a session is found by. Cheap enough for a listing, unless the query has a typo."""
+    words = terms.content_words(query)
+    texts = {text: sum(word[:5] in text.lower() for word in words) for text in indexes.session_texts(session)}
+    best = max(texts, key=texts.__getitem__)
+    if texts[best]:
+        return _passage(best, words)
+    return next((found["text"] for found in search_notes([session], query)), "")
+
+
 def search_sessions(workspace: Workspace, query: str, every_project: bool = False, limit: int = 50) -> list[Found]:
     """Sessions by anything in them, each with its most fitting passage."""
-    audience = _audience(workspace, every_project)
-    matches = indexes.ask_sessions(workspace, lambda db: lexical.rank(db, indexes.SESSION_TEXT, query, audience))
-    scores = {match.payload["sessionId"]: round(match.coverage, 2) for match in matches[:limit]}
+    scores = dict(list(rank_sessions(workspace, query, every_project).items())[:limit])
     return [
         (search_notes([session], query) or [_found(session, None, session.title, query)])[0]
         | {"score": scores[session.id]}
