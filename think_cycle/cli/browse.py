@@ -1,0 +1,205 @@
+"""`list`, `show` and `search`."""
+
+import itertools
+import os
+from typing import Any
+
+import click
+
+from think_cycle.cli.terminal import Screen, Span, every_project_option, hint, json_option, write_json_array
+from think_cycle.core.text import excerpt, listing
+from think_cycle.reports.escapes import one_line
+from think_cycle.reports.outcomes import OUTCOMES, age, counted, outcome_of_head, size_of_head, standing_of_insight
+from think_cycle.service import browsing, catalog
+from think_cycle.service.workspace import Workspace
+
+_NO_LIMIT = 10**9
+_SCREENFUL = 25
+_SEARCH_SCREENFUL = 10
+_ROOMY_COLUMNS = 110
+_PROJECT_CHARACTERS = 20
+_INSIGHT_CHARACTERS = 300
+
+_limit_option = click.option(
+    "--limit",
+    type=click.IntRange(1, _NO_LIMIT),
+    metavar="N",
+    help="At most so many. By default a terminal gets a screenful, and a pipe or --json gets all.",
+)
+
+
+@click.command("list")
+@every_project_option
+@click.option(
+    "--outcome",
+    "outcomes",
+    multiple=True,
+    type=click.Choice(list(OUTCOMES), case_sensitive=False),
+    metavar="NAME",
+    help=f"Only these; may be repeated. One of: {', '.join(OUTCOMES)}.",
+)
+@_limit_option
+@json_option
+def list_command(every_project: bool, outcomes: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """List sessions, the most recently changed first."""
+    selection = catalog.Selection(every_project, outcomes=outcomes)
+    screen = None if as_json else Screen()
+    with browsing.browsed() as workspace:
+        heads = catalog.heads(workspace, selection, limit or (_SCREENFUL if screen and screen.width else None))
+        if screen is None:
+            write_json_array(map(_listed, heads))
+        elif not heads:
+            hint(_nothing_listed(workspace, selection))
+        elif screen.width is None:
+            screen.table([], (_piped_row(head, every_project) for head in heads))
+        else:
+            rows = [_row(workspace, head, every_project, screen.width >= _ROOMY_COLUMNS) for head in heads]
+            screen.table(list(rows[0]), [list(row.values()) for row in rows])
+            if more := catalog.count(workspace, selection) - len(heads):
+                hint(f"{more:,} more; raise --limit, or use `think-cycle ui`.")
+        warn_of_damage(workspace)
+
+
+@click.command("show")
+@click.argument("prefix", metavar="ID")
+def show_command(prefix: str) -> None:
+    """Show what a session decided, checked and left open.
+
+    The start of an ID is enough, if only one session has it.
+    """
+    from think_cycle.cli.story import print_story
+    from think_cycle.reports.story import tell
+
+    with browsing.browsed() as workspace:
+        try:
+            print_story(Screen(), tell(browsing.session(workspace, prefix)))
+        except browsing.NoSuchSession:
+            insight = browsing.lone_insight(workspace, prefix)
+            _print_hit(Screen(), insight["id"], _insight_label(insight), insight["goal"], insight["text"])
+
+
+@click.command("search")
+@click.argument("words", nargs=-1, required=True)
+@every_project_option
+@_limit_option
+@json_option
+def search_command(words: tuple[str, ...], every_project: bool, limit: int | None, as_json: bool) -> None:
+    """Find sessions and insights by their words, the best match first."""
+    from think_cycle.service.recall import search_insights
+
+    if not (query := one_line(" ".join(words))):
+        raise click.UsageError("give the words to look for")
+    screen = None if as_json else Screen()
+    limit = limit or (_SEARCH_SCREENFUL if screen and screen.width else None)
+    with browsing.browsed() as workspace:
+        hits = browsing.matching(workspace, query, catalog.Selection(every_project), _NO_LIMIT)
+        recalled = search_insights(workspace, query, every_project, _NO_LIMIT)
+        found = _interleave(hits, recalled.matches)
+        shown = found[:limit]
+        with_text = browsing.with_passages(workspace, query, [each for each in shown if isinstance(each, browsing.Hit)])
+    for warning in recalled.warnings:
+        hint(warning)
+    passages = {hit.head["id"]: hit.passage for hit in with_text}
+    results = [_result(each, passages) for each in shown]
+    if screen is None:
+        write_json_array(results)
+    elif not results:
+        hint(f"Nothing matches {query[:80]!r}" + ("." if every_project else " in this project; --all searches all."))
+    else:
+        _print_results(screen, results)
+        if more := len(found) - len(shown):
+            hint(f"{more:,} more; raise --limit, or add a word.")
+
+
+def warn_of_damage(workspace: Workspace) -> None:
+    if damaged := catalog.damaged(workspace):
+        hint(
+            f"{counted(len(damaged), 'log')} cannot be read: {listing(damaged)}. "
+            "`think-cycle show ID` says why, and `think-cycle delete ID` removes one."
+        )
+
+
+def _listed(head: catalog.Head) -> dict[str, Any]:
+    outcome = outcome_of_head(head)
+    return {
+        "id": head["id"],
+        "title": head["title"],
+        "outcome": outcome.key,
+        "approved": outcome.approved,
+        "kind": head["kind"],
+        "dialect": head["dialect"],
+        "project": head["project"],
+        "thoughts": head.get("notes", 0),
+        "imported": bool(head.get("imported")),
+        "createdAt": head["createdAt"],
+        "updatedAt": head["updatedAt"],
+    }
+
+
+def _piped_row(head: catalog.Head, every_project: bool) -> list[str]:
+    cells = [head["id"], head["updatedAt"][:19] + "Z", outcome_of_head(head).key, str(head.get("notes", 0))]
+    return [*cells, head["title"], *([head["project"]] if every_project else [])]
+
+
+def _row(workspace: Workspace, head: catalog.Head, every_project: bool, roomy: bool) -> dict[str, Span | str]:
+    outcome = outcome_of_head(head)
+    row: dict[str, Span | str] = {
+        # An import's long id would crowd out the goal, and its start is enough.
+        "ID": (head["id"][:15], "dim"),
+        "Changed": age(head["updatedAt"], workspace.clock()),
+        "Outcome": (outcome.label, outcome.tone),
+    }
+    if roomy:
+        row["Size"] = size_of_head(head)
+    if every_project:
+        row["Project"] = excerpt(os.path.basename(head["project"]), _PROJECT_CHARACTERS) or "-"
+    return row | {"Goal": head["title"]}
+
+
+def _nothing_listed(workspace: Workspace, selection: catalog.Selection) -> str:
+    if selection.outcomes and catalog.count(workspace, catalog.Selection(selection.every_project)):
+        return "No session has that outcome."
+    if elsewhere := catalog.count(workspace, catalog.Selection(every_project=True)):
+        return f"No sessions in {workspace.project}. Other projects have {elsewhere:,}; add --all."
+    return "No sessions yet. `think-cycle install` connects an agent, and `think-cycle demo` shows the gate at work."
+
+
+def _interleave(hits: list[browsing.Hit], insights: list[dict[str, Any]]) -> list[browsing.Hit | dict[str, Any]]:
+    """Each list keeps its own ranking, since their scores come from different indexes."""
+    pairs = itertools.zip_longest(hits, insights)
+    return [each for pair in pairs for each in pair if each is not None]
+
+
+def _result(found: browsing.Hit | dict[str, Any], passages: dict[str, str]) -> dict[str, Any]:
+    if isinstance(found, browsing.Hit):
+        session_id = found.head["id"]
+        return {"type": "session", **_listed(found.head), "text": passages[session_id], "score": found.score}
+    kept = {name: found[name] for name in ("id", "sessionId", "standing", "project", "text", "score")}
+    return {"type": "insight", "title": found["goal"], "imported": bool(found.get("imported")), **kept}
+
+
+def _print_results(screen: Screen, results: list[dict[str, Any]]) -> None:
+    if screen.width is None:
+        screen.table(
+            [], ([r["id"], r["type"], r.get("outcome") or r["standing"], r["title"], r["text"]] for r in results)
+        )
+        return
+    for place, result in enumerate(results):
+        if place:
+            screen.line()
+        outcome = OUTCOMES.get(result.get("outcome", ""))
+        label = (outcome.label, outcome.tone) if outcome else _insight_label(result)
+        title, text = (excerpt(result[name], _INSIGHT_CHARACTERS) for name in ("title", "text"))
+        _print_hit(screen, result.get("sessionId", result["id"]), label, title, text)
+
+
+def _insight_label(insight: dict[str, Any]) -> Span:
+    standing, tone = standing_of_insight(insight)
+    return f"Insight, {standing}", tone
+
+
+def _print_hit(screen: Screen, found_id: str, label: Span, title: str, text: str) -> None:
+    screen.line((found_id, "dim"), "  ", label)
+    screen.line((title, "bold"), indent=2)
+    if text and text != title:
+        screen.line(text, indent=2)

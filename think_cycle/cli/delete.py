@@ -1,0 +1,62 @@
+"""`delete`: removing sessions for good."""
+
+import click
+
+from storage.protocol import DamagedLog
+from think_cycle.core.text import excerpt
+from think_cycle.reports.escapes import one_line
+from think_cycle.reports.outcomes import counted, outcome_of_head, size_of_head
+from think_cycle.service import browsing, catalog
+from think_cycle.service.workspace import Workspace
+
+_TITLE_CHARACTERS = 100
+
+
+@click.command("delete")
+@click.argument("prefixes", metavar="ID...", nargs=-1, required=True)
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+def delete_command(prefixes: tuple[str, ...], yes: bool) -> None:
+    """Delete sessions, with their insights and index entries."""
+    from think_cycle.service import deletion, insights
+
+    with browsing.browsed() as workspace:
+        sessions: dict[str, str] = {}
+        lone_insights: dict[str, str] = {}
+        # Every id is settled before anything goes, so that a mistyped one deletes nothing.
+        for prefix in prefixes:
+            try:
+                session_id = browsing.session_id(workspace, prefix)
+                sessions[session_id] = _describe(workspace, session_id)
+            except browsing.NoSuchSession:
+                insight = browsing.lone_insight(workspace, prefix)
+                lone_insights[insight["id"]] = f"{excerpt(insight['text'], _TITLE_CHARACTERS)} (an insight)"
+        kinds = {"session": sessions, "insight": lone_insights}
+        what = " and ".join(counted(len(found), noun) for noun, found in kinds.items() if found)
+        if not yes:
+            for found_id, description in (sessions | lone_insights).items():
+                click.echo(f"{found_id}  {one_line(description)}", err=True)
+            _confirm(f"Delete {what} for good?")
+        for insight_id in lone_insights:
+            insights.retract(workspace, insight_id)
+        deletion.delete_all(workspace, sessions)
+    click.echo(f"Deleted {what}.")
+
+
+def _describe(workspace: Workspace, session_id: str) -> str:
+    try:
+        head = catalog.head_of(workspace, session_id)
+    except DamagedLog:
+        return "a log that cannot be read"
+    if head is None:
+        raise browsing.NoSuchSession(session_id)
+    return f"{excerpt(head['title'], _TITLE_CHARACTERS)} ({outcome_of_head(head).label}; {size_of_head(head)})"
+
+
+def _confirm(question: str) -> None:
+    try:
+        agreed = click.confirm(question, err=True)
+    except click.Abort:
+        click.echo(err=True)
+        raise click.ClickException("nothing was deleted, since no answer came; --yes deletes without asking") from None
+    if not agreed:
+        raise click.ClickException("nothing was deleted")

@@ -1,0 +1,125 @@
+"""`export`: a report of one session, or the data of many."""
+
+import contextlib
+import os
+import sqlite3
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import click
+
+from storage import disk
+from think_cycle.cli.terminal import every_project_option, hint
+from think_cycle.errors import Refusal, SessionNotFound
+from think_cycle.reports import FORMS, SUFFIXES, Form, render
+from think_cycle.reports.escapes import json_text
+from think_cycle.service import browsing, catalog
+from think_cycle.service.workspace import SESSIONS, Workspace
+
+if TYPE_CHECKING:
+    from think_cycle.core.session import Session
+
+_BY_SUFFIX = {suffix: str(form) for form, suffix in SUFFIXES.items()} | {
+    ".htm": "html",
+    ".jsonl": "json",
+    ".db": "sqlite",
+    ".sqlite": "sqlite",
+    ".sqlite3": "sqlite",
+}
+
+
+@click.command("export")
+@click.argument("prefix", metavar="[ID]", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice([*FORMS, "sqlite"], case_sensitive=False),
+    help="By default what the output's ending suggests, else markdown.",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), help="A file to write or replace.")
+@every_project_option
+def export_command(prefix: str | None, form: str | None, output: str | None, every_project: bool) -> None:
+    """Write a session's report, or many sessions as data.
+
+    Without an ID, json (a session a line) and sqlite write all of this project's sessions.
+    """
+    path = None if output in (None, "-") else Path(str(output)).expanduser()
+    form = form or _BY_SUFFIX.get(path.suffix.lower() if path else "", "markdown")
+    if prefix is not None and every_project:
+        raise click.UsageError("give an ID or --all, not both")
+    if prefix is None and form not in ("json", "sqlite"):
+        raise click.UsageError(f"a {form} report is of one session: give its ID, or use --format json or sqlite")
+    if form == "sqlite" and path is None and sys.stdout.isatty():
+        raise click.UsageError("a database needs a file: add -o sessions.db")
+    left_out: list[str] = []
+    with browsing.browsed() as workspace:
+        if path and path.resolve().is_relative_to((workspace.settings.data_dir / SESSIONS).resolve()):
+            raise Refusal(f"{path} is among the session logs; write the export somewhere else")
+        found = _every(workspace, every_project, left_out) if prefix is None else [browsing.session(workspace, prefix)]
+        if form == "sqlite":
+            _write(path, [_database(found)])
+        elif prefix is None:
+            _write(path, _json_lines(found))
+        else:
+            _write(path, [render(session, cast(Form, form)).encode() for session in found])
+    if left_out:
+        for cause in left_out:
+            hint(cause)
+        raise Refusal(f"the export is written, but leaves out {len(left_out):,} that cannot be read")
+
+
+def _every(workspace: Workspace, every_project: bool, left_out: list[str]) -> Iterator["Session"]:
+    from think_cycle.service import sessions
+
+    ids = [head["id"] for head in reversed(catalog.heads(workspace, catalog.Selection(every_project)))]
+    for session_id in [*ids, *(catalog.damaged(workspace) if every_project else ())]:
+        try:
+            yield sessions.load(workspace, session_id)
+        except SessionNotFound:
+            continue  # deleted meanwhile
+        except sessions.UNREADABLE as error:
+            left_out.append(str(error))
+
+
+def _json_lines(found: Iterable["Session"]) -> Iterator[bytes]:
+    from think_cycle.reports.document import document
+
+    return (json_text(document(session), indent=None).encode() + b"\n" for session in found)
+
+
+def _database(found: Iterable["Session"]) -> bytes:
+    from think_cycle.reports import tables
+
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(tables.SCHEMA)
+        with db:
+            for session in found:
+                for table, row in tables.rows(session):
+                    places = ", ".join("?" * len(row))
+                    db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places})", list(row.values()))
+        return db.serialize()
+
+
+def _write(path: Path | None, chunks: Iterable[bytes]) -> None:
+    if path is None:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        # A device or a pipe must be written to, not replaced.
+        in_place = path.exists() and not path.is_file()
+        with path.open("wb") if in_place else disk.replacing(path.resolve(), _mode_for(path)) as file:
+            file.writelines(chunks)
+    except OSError as error:
+        raise Refusal(f"cannot write {path}: {error.strerror}") from None
+
+
+def _mode_for(path: Path) -> int:
+    """That of the file it replaces, or of any new file: a report is made to be shared."""
+    if path.exists():
+        return stat.S_IMODE(path.stat().st_mode)
+    os.umask(mask := os.umask(0))
+    return 0o666 & ~mask

@@ -1,0 +1,53 @@
+"""`stats`: how the gate has fared."""
+
+import click
+
+from think_cycle.cli.browse import warn_of_damage
+from think_cycle.cli.terminal import Screen, every_project_option, json_option
+from think_cycle.reports.escapes import json_text
+from think_cycle.reports.outcomes import OUTCOMES, counted, reason
+from think_cycle.reports.totals import Totals, totals
+from think_cycle.service import browsing, catalog
+
+
+@click.command("stats")
+@every_project_option
+@json_option
+def stats_command(every_project: bool, as_json: bool) -> None:
+    """Count approvals, blocks by reason, and waivers."""
+    with browsing.browsed() as workspace:
+        figures = totals(catalog.heads(workspace, catalog.Selection(every_project)))
+        if as_json:
+            click.echo(json_text(figures))
+        else:
+            _print(Screen(), figures, "all projects" if every_project else workspace.project)
+        warn_of_damage(workspace)
+
+
+def _print(screen: Screen, figures: Totals, where: str) -> None:
+    width = len(f"{max([figures['sessions'], figures['waivers'], *figures['blocks'].values()]):,}") + 2
+
+    def row(number: int, *spans: tuple[str, str] | str) -> None:
+        screen.line(*spans, label=(f"{number:>{width},}", ""), indent=width + 2)
+
+    screen.line((f"{counted(figures['sessions'], 'session')} in {where}", "bold"))
+    if not figures["sessions"]:
+        return
+    approved = figures["approved"]
+    screen.heading(f"Approvals: {approved:,} of {counted(figures['cycles'], 'gated cycle')}")
+    for key, meaning in (("observed", "the server ran the checks"), ("claimed", "on the agent's word")):
+        number = figures["outcomes"][key]
+        share = f" ({number / approved:.0%})" if approved else ""
+        row(number, (key + share, OUTCOMES[key].tone), (f"  {meaning}", "dim"))
+    row(figures["approvedAfterRefusal"], "only after a refused finalize")
+    others = {key: number for key, number in figures["outcomes"].items() if number and not OUTCOMES[key].approved}
+    if others:
+        screen.heading("Without approval")
+    for key, number in others.items():
+        row(number, (OUTCOMES[key].label, OUTCOMES[key].tone))
+    screen.heading("Blocks by reason" if figures["blocks"] else "Blocks: none")
+    longest = max(map(len, figures["blocks"]), default=0)
+    for code, number in figures["blocks"].items():
+        row(number, code.ljust(longest), (f"  {reason(code)}", "dim"))
+    waivers = f"{figures['waivers']:,}, in {counted(figures['cyclesWithWaivers'], 'cycle')}"
+    screen.heading(f"Waivers: {waivers if figures['waivers'] else 'none'}")

@@ -1,0 +1,1 @@
+"""A read-only page on loopback for browsing sessions and insights."""

@@ -1,0 +1,132 @@
+"""The viewer's pages. Each is whole without JavaScript, which only keeps it up to date."""
+
+import os
+from collections import Counter
+from importlib.resources import files
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from storage.protocol import StoreError
+from think_cycle.core.text import digest
+from think_cycle.errors import Refusal, SessionNotFound
+from think_cycle.reports import FORMS, SUFFIXES, outcomes, page, render
+from think_cycle.service import browsing, catalog, recall, sessions
+from think_cycle.service.workspace import SESSIONS, Workspace
+from think_cycle.viewer.access import Access
+from think_cycle.viewer.query import PAGE_SIZE, Query
+
+_MOST_MATCHES = 1000
+_STATIC_TYPES = {"viewer.css": "text/css", "viewer.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+
+def build_viewer(workspace: Workspace, token: str) -> ASGIApp:
+    pages = _Pages(workspace)
+    routes = [
+        Route("/", pages.session_list),
+        Route("/insights", pages.insights),
+        Route("/sessions/{id}", pages.session),
+        Route("/sessions/{id}/{form}", pages.download),
+        Route("/static/{name}", _static),
+    ]
+    handlers = dict.fromkeys((404, Refusal, StoreError), pages.problem)
+    return Access(Starlette(routes=routes, exception_handlers=handlers), token)
+
+
+class _Pages:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def session_list(self, request: Request) -> Response:
+        workspace, query = self._workspace, Query.read(request.query_params)
+        selection = catalog.Selection(query.every_project)
+        if query.words:
+            hits = browsing.matching(workspace, query.words, selection, _MOST_MATCHES)
+            counts = Counter(outcomes.outcome_of_head(hit.head).key for hit in hits)
+            hits = [hit for hit in hits if query.outcome in ("", outcomes.outcome_of_head(hit.head).key)]
+            pager = query.pager(len(hits))
+            hits = browsing.with_passages(workspace, query.words, hits[pager.start : pager.end])
+        else:
+            counts = Counter(catalog.count_by_outcome(workspace, selection))
+            pager = query.pager(counts[query.outcome] if query.outcome else counts.total())
+            selection = catalog.Selection(query.every_project, outcomes=[query.outcome] if query.outcome else [])
+            hits = [browsing.Hit(head) for head in catalog.heads(workspace, selection, PAGE_SIZE, pager.start)]
+        return self._page(
+            request,
+            "sessions.html",
+            live=not query.words,
+            hits=hits,
+            counts=counts,
+            pager=pager,
+            elsewhere=0 if hits else catalog.count(workspace, catalog.Selection(every_project=True)),
+            damaged=catalog.damaged(workspace),
+        )
+
+    def insights(self, request: Request) -> Response:
+        workspace, query = self._workspace, Query.read(request.query_params)
+        if query.words:
+            found = recall.search_insights(workspace, query.words, query.every_project, _MOST_MATCHES).matches
+        else:
+            found = recall.list_insights(workspace, query.every_project)
+        pager = query.pager(len(found))
+        found = found[pager.start : pager.end]
+        # An imported insight has no session to link to.
+        linked = workspace.store.stamps(SESSIONS, [insight["sessionId"] for insight in found])
+        return self._page(request, "insights.html", live=False, insights=found, pager=pager, linked=linked)
+
+    def session(self, request: Request) -> Response:
+        session_id = request.path_params["id"]
+        if catalog.head_of(self._workspace, session_id) is None:
+            raise SessionNotFound(session_id)
+        # Taken before the reading, so that a change in between shows at the next poll.
+        version = f'"{digest(self._workspace.store.stamps(SESSIONS, [session_id]))}"'
+        if request.headers.get("if-none-match") == version:
+            return Response(status_code=304)
+        context = page.report_context(sessions.load(self._workspace, session_id))
+        return self._page(request, "session.html", live=True, version=version, **context)
+
+    def download(self, request: Request) -> Response:
+        form = next((form for form in FORMS if form == request.path_params["form"]), None)
+        if form is None:
+            raise HTTPException(404)
+        session = sessions.load(self._workspace, request.path_params["id"])
+        headers = {"Content-Disposition": f'attachment; filename="{session.id}{SUFFIXES[form]}"'}
+        return Response(render(session, form), media_type="application/octet-stream", headers=headers)
+
+    def problem(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, SessionNotFound):
+            status, title, text = 404, "No such session", "It may have expired or been deleted."
+        elif isinstance(error, HTTPException):
+            status, title, text = 404, "No such page", "Check the address, or start from the list of sessions."
+        else:
+            status, title, text = 500, "This cannot be read", str(error)
+        return self._page(request, "problem.html", live=False, status=status, title=title, text=text)
+
+    def _page(self, request: Request, name: str, status: int = 200, version: str = "", **context: Any) -> Response:
+        """A page's version is its ETag. Where none is given, it is a digest of the page."""
+        template = page.templates(__package__).get_template(name)
+        context |= {
+            "query": Query.read(request.query_params),
+            "project": self._workspace.project,
+            "folder": os.path.basename,
+            "now": self._workspace.clock(),
+            "words": outcomes,
+        }
+        text = template.render(context, version=version)
+        version = version or f'"{digest(text)}"'
+        if status == 200 and request.headers.get("if-none-match") == version:
+            return Response(status_code=304)
+        return HTMLResponse(text, status, {"ETag": version})
+
+
+def _static(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in _STATIC_TYPES:
+        raise HTTPException(404)
+    text = (files(__package__) / "static" / name).read_text(encoding="utf-8")
+    return Response(page.style_sheet() + text if name == "viewer.css" else text, media_type=_STATIC_TYPES[name])
