@@ -63,6 +63,11 @@ class Source:
         """The first JSON value if that is an object, to recognise a format by."""
         return self.documents[0] if self.documents and isinstance(self.documents[0], dict) else {}
 
+    def only_document(self) -> dict[str, Any]:
+        if len(self.documents) != 1 or not isinstance(self.documents[0], dict):
+            raise Refusal("it must hold one JSON object and nothing else")
+        return self.documents[0]
+
     def derived_id(self, *names: object) -> str:
         return "t" + digest(self.owner, *names)
 

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from storage.protocol import DamagedLog, StoreError, is_log_name
@@ -71,23 +72,26 @@ def _pick_up(workspace: Workspace) -> None:
         except OSError:
             continue
         try:
-            _import_unless_seen(workspace, path, f"{workspace.owner} {path} {status.st_size} {status.st_mtime_ns}")
+            state = f"{workspace.owner} {path} {status.st_size} {status.st_mtime_ns}"
+            unless_seen(workspace, state, partial(import_file, workspace, path, automatic=True))
         except (Refusal, StoreError) as error:
             _log.warning("%s was not imported: %s", path, error)
 
 
-def _import_unless_seen(workspace: Workspace, path: Path, state: str) -> None:
+def unless_seen(workspace: Workspace, state: str, do_import: Callable[[], object]) -> None:
+    """`state` describes a file, and differs once the file has changed."""
+
     def run(statement: str) -> object:
         return workspace.index.query([], lambda db: db.execute(_SEEN_FILES).execute(statement, (state,)).fetchone())
 
     if not run("SELECT 1 FROM seen_files WHERE file = ?"):
-        import_file(workspace, path, automatic=True)
+        do_import()
         run("INSERT OR IGNORE INTO seen_files VALUES (?)")
 
 
 def _store_session(workspace: Workspace, item: ImportedSession, source: str, automatic: bool) -> bool:
     session_id = _settle_id(workspace, item)
-    if automatic and workspace.store.stamps(DELETED, [session_id]):
+    if automatic and workspace.store.stamps(DELETED, [session_id, item.id] if item.fallback_id else [session_id]):
         return False
     first, *events = item.events
     assert isinstance(first, Started)

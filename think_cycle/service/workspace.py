@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from storage.files import FileStore
@@ -88,6 +89,12 @@ class Workspace:
 
     def redo(self, task: str) -> None:
         self._done.discard(task)
+
+    @property
+    def working_directory(self) -> Path:
+        """The process's, unless it was started outside its project."""
+        here = Path.cwd().resolve()
+        return here if here.is_relative_to(self.project or here) else Path(self.project)
 
     def now(self) -> str:
         return times.timestamp(self.clock())
