@@ -1,0 +1,1 @@
+"""Other thinking servers' tools, translated to our events. A process imports only the one that it serves."""
