@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from scoring import thresholds
+from scoring import lexicon, thresholds, tokens
 from scoring.model import Brief, Step
-from scoring.reading import Reading, amount, read
+from scoring.reading import Reading, Sentence, amount, read
 
 # Test runners say it the same way in every language.
 _RUNNER_FAILURE = re.compile(
-    r"\bFAIL(?:ED)?\b|\b[1-9]\d* (?:tests? )?failed\b|\bexit(?:ed)?(?: code| status| with)? [1-9]"
+    r"\bFAIL(?:ED)?\b|\b[1-9]\d* (?:tests? )?(?:failed|failures|mismatches)\b|\bexit(?:ed)?(?: code| status| with)? [1-9]"
 )
 
 
@@ -18,10 +18,24 @@ def reports_failure(reading: Reading, labelled: bool) -> bool:
     if reading.cues("expected"):
         return False
     for sentence in reading.sentences:
-        stated = sentence.cues("failure") and (labelled or sentence.cues("check"))
+        asserted = any(not _is_denied(sentence, cue) for cue in sentence.cues("failure"))
+        stated = asserted and (labelled or sentence.cues("check") or sentence.cues("trial"))
         if stated and not sentence.cues("hypothetical") and not sentence.cues("excuse"):
             return True
     return bool(_RUNNER_FAILURE.search(reading.raw)) and not reading.cues("hypothetical")
+
+
+def _is_denied(sentence: Sentence, cue: str) -> bool:
+    """As in "no row was lost" or "0 failed"."""
+    before = sentence.text.partition(cue.split()[0] if cue not in sentence.text else cue)[0]
+    clause = tokens.split(re.split(r"[,:，、]|\bbut\b", before)[-1])[-thresholds.DENIAL_REACH :]
+    after_it_none = re.search(rf"{re.escape(cue)}\w*\s*[:=]\s*0\b", sentence.text)
+    return bool(
+        after_it_none
+        or lexicon.entries(
+            lexicon.ENGLISH if sentence.language == lexicon.UNKNOWN else sentence.language, "denial"
+        ).found_in(" ".join(clause), clause)
+    )
 
 
 def open_problems(brief: Brief, steps: Sequence[Step]) -> tuple[list[int], list[int]]:

@@ -2,7 +2,7 @@
 
 from scoring import thresholds
 from scoring.model import Brief
-from scoring.reading import Reading, amount, read, union
+from scoring.reading import Reading, amount, read
 from scoring.substance import Substance, goal_terms
 
 
@@ -36,13 +36,10 @@ def is_bare_claim(step: Substance, labelled: bool) -> bool:
     reading = step.reading
     if step.is_concrete or not (reading.cues("reassurance") or reading.cues("postponement")):
         return False
-    if not labelled and not reading.cues("check"):
+    if not labelled and not (reading.cues("check") or reading.cues("trial")):
         return False
-    rest = (s.terms for s in step.sentences if not s.cues("reassurance") and not s.cues("postponement"))
-    return (
-        amount(union(rest) & step.own) < thresholds.TERMS_BESIDE_A_CLAIM
-        and amount(step.own) < thresholds.PLENTY_OF_TERMS
-    )
+    # A real check brings in things of its own: the tool, the sample, what was seen.
+    return amount(step.new) < thresholds.TERMS_BESIDE_A_CLAIM
 
 
 def only_restates(step: Substance) -> bool:

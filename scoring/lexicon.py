@@ -13,7 +13,6 @@ from scoring import thresholds, tokens
 _FOLDER = Path(__file__).parent / "words"
 ENGLISH = "en"
 UNKNOWN = "und"
-LISTED = ("en", "de", "es", "fr", "it", "ja", "ko", "pt", "ru", "zh")
 
 _LATIN = ("es", "de", "fr", "pt", "it", "nl", "pl", "tr", "sv", "id", "vi", "cs", "ro", "fi", "hu", "da", "no", "hr")
 _SCRIPTS = {
@@ -40,13 +39,16 @@ class Entries:
         self._phrases: dict[str, list[list[str]]] = {}
         self._wild_phrases: list[list[str]] = []
         self._anywhere: list[str] = []
+        self._roots: list[str] = []
         prefixes, suffixes = [], []
         for entry in entries:
             parts = re.findall(rf"(?:{tokens.LETTER}|\*)+", entry)
-            if tokens.is_unspaced(entry) or not parts or entry[0] == entry[-1] == "*":
-                self._anywhere.append(entry.strip("*"))
+            if tokens.is_unspaced(entry) or not parts:
+                self._anywhere.append(entry)
             elif len(parts) > 1:
                 (self._wild_phrases if "*" in parts[0] else self._phrases.setdefault(parts[0], [])).append(parts)
+            elif entry[0] == entry[-1] == "*":
+                self._roots.append(entry.strip("*"))
             elif entry.endswith("*"):
                 prefixes.append(entry[:-1])
             elif entry.startswith("*"):
@@ -56,7 +58,9 @@ class Entries:
         self._prefixes, self._suffixes = tuple(prefixes), tuple(suffixes)
 
     def has(self, word: str) -> bool:
-        return word in self._words or word.startswith(self._prefixes) or word.endswith(self._suffixes)
+        if word in self._words or word.startswith(self._prefixes) or word.endswith(self._suffixes):
+            return True
+        return any(root in word for root in self._roots)
 
     def found_in(self, normalised: str, words: Sequence[str]) -> set[str]:
         found = {entry for entry in self._anywhere if entry in normalised}
@@ -77,7 +81,8 @@ def _fits(part: str, word: str) -> bool:
 @functools.cache
 def _sections(name: str) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
-    for line in (_FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+    path = _FOLDER / f"{name}.txt"
+    for line in path.read_text(encoding="utf-8").splitlines() if path.exists() else ():
         if line.startswith("["):
             current = sections.setdefault(line.strip("[]"), [])
         elif line and not line.startswith("#"):
@@ -88,12 +93,16 @@ def _sections(name: str) -> dict[str, list[str]]:
 @functools.cache
 def entries(language: str, section: str) -> Entries:
     """Empty for a language without a list."""
-    return Entries(_sections(language).get(section, ()) if language in LISTED else ())
+    return Entries(_sections(language).get(section, ()))
+
+
+def has_list(language: str, section: str) -> bool:
+    return section in _sections(language)
 
 
 @functools.cache
 def entries_of_every_language(section: str) -> Entries:
-    return Entries(entry for name in (*LISTED, "other") for entry in _sections(name).get(section, ()))
+    return Entries(entry for path in _FOLDER.glob("*.txt") for entry in _sections(path.stem).get(section, ()))
 
 
 @functools.cache
@@ -120,7 +129,7 @@ def is_generic(language: str, word: str) -> bool:
 @functools.cache
 def unspaced_filler(language: str) -> re.Pattern[str]:
     """Matches what is generic or grammatical in an unspaced run."""
-    listed = _sections(language)["generic"] if language in LISTED else function_words(language)
+    listed = _sections(language)["generic"] if has_list(language, "generic") else function_words(language)
     words = sorted((word for word in listed if tokens.is_unspaced(word)), key=len, reverse=True)
     return re.compile("|".join([*map(re.escape, words), f"[{tokens.HIRAGANA}]+"]))
 

@@ -17,6 +17,7 @@ _NUMBERING = re.compile(
 )
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 _CODE = re.compile(r"`[^`\n]{2,200}`|[A-Za-z0-9]_[A-Za-z0-9]|[a-z]{2}[A-Z][a-z]|\w\(\)|\s--?[a-z]|[a-z]{2}\.[a-z]{2}")
+_NAME = re.compile(r"(?<=[^\W\d] )[A-ZА-Я][^\W\d_]{2,}")
 _IS_HANGUL = re.compile(f"[{tokens.HANGUL}]")
 _GRAM = "~"  # marks a term that is only a piece of an unspaced run
 
@@ -30,6 +31,7 @@ class Sentence:
     generic: Terms
     figures: Terms
     has_code: bool
+    names: Terms  # capitalised within the sentence
     _cues: dict[str, set[str]] = field(default_factory=dict, compare=False)
 
     @property
@@ -54,13 +56,8 @@ class Reading:
     generic: Terms
     figures: Terms
 
-    @property
-    def has_lists(self) -> bool:
-        return self.language in lexicon.LISTED
-
-    @property
-    def is_concrete(self) -> bool:
-        return bool(self.figures) or any(sentence.has_code for sentence in self.sentences)
+    def has_list(self, section: str) -> bool:
+        return lexicon.has_list(self.language, section)
 
     def cues(self, section: str) -> set[str]:
         return {cue for sentence in self.sentences for cue in sentence.cues(section)}
@@ -113,7 +110,9 @@ def _sentence(raw: str, language: str) -> Sentence:
             (generic if lexicon.is_generic(language, word) else terms).add(_term(word))
     figures = frozenset(re.sub("[.,]", "", figure) for figure in _FIGURE.findall(text))
     has_code = _CODE.search(raw) is not None
-    return Sentence(text, words, language, frozenset(terms), frozenset(generic), figures, has_code)
+    # German gives every noun a capital.
+    names = frozenset(() if language == "de" else (_term(name.casefold()) for name in _NAME.findall(raw)))
+    return Sentence(text, words, language, frozenset(terms), frozenset(generic), figures, has_code, names)
 
 
 def _is_short_word(word: str) -> bool:

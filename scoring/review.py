@@ -1,21 +1,18 @@
 """Judging a cycle's steps together. Every finding is one that further good steps can clear."""
 
-import itertools
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from scoring import confidence, thresholds
+from scoring import confidence, thresholds, whole
 from scoring.failures import open_problems
 from scoring.model import PHASES, Brief, Finding, Quality, Review, Step, phase_of
 from scoring.reading import amount, read, union
-from scoring.substance import Substance, substance
 
 _DEPTH_CODES = {"critique": "LOW_CRITIQUE_DEPTH", "verification": "LOW_VERIFICATION_DEPTH"}
 _REPETITION = ("repeat", "nothing-new", "restates")
 
 
 def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
+    steps = whole.reconsidered(brief, steps, lenient=required < thresholds.STEPS_BY_RISK["high"])
     phases = _phases(steps)
     findings = [_phase_finding(steps, phase) for phase in PHASES if phase not in phases]
     blockers, failures = open_problems(brief, steps)
@@ -27,7 +24,7 @@ def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
     shortfall = list(_shortfall(steps, required))
     findings += shortfall
     if not shortfall:
-        findings += _whole(brief, steps)
+        findings += whole.findings(brief, steps)
     stability, doubts = confidence.stability([step.confidence for step in steps if step.confidence is not None])
     return Review(_quality(brief, steps, phases, stability), phases, tuple(findings), doubts)
 
@@ -71,35 +68,6 @@ def _shortfall(steps: Sequence[Step], required: int) -> Iterator[Finding]:
         codes.append("TOO_MANY_SHORT_THOUGHTS")
     for code in codes:
         yield Finding(code, "too-few", steps=tuple(flaws), needs=needs)
-
-
-def _whole(brief: Brief, steps: Sequence[Step]) -> Iterator[Finding]:
-    counted = [substance(brief, steps[:place], step.text) for place, step in enumerate(steps) if step.counted]
-    if not _touches_goal(brief, counted):
-        yield Finding("LOW_OVERALL_QUALITY", "off-goal", needs=1)
-    if needs := _reasoning_needed(counted):
-        yield Finding("LOW_OVERALL_QUALITY", "description", needs=needs)
-
-
-def _touches_goal(brief: Brief, counted: Sequence[Substance]) -> bool:
-    goal = read(" ".join([brief.goal, brief.context, *brief.constraints]))
-    language = Counter(step.reading.language for step in counted).most_common(1)[0][0]
-    if goal.language != language or amount(goal.terms) < 3:
-        return True
-    said = union(step.reading.terms | step.reading.figures for step in counted)
-    return bool((goal.terms | {figure for figure in goal.figures if len(figure) > 1}) & said)
-
-
-def _reasoning_needed(counted: Sequence[Substance]) -> int:
-    judged = [step for step in counted if step.reading.has_lists]
-    reasoned = sum(step.says("reasoning") for step in judged)
-    if len(judged) * 2 < len(counted):
-        return 0
-
-    def wanted(total: int) -> int:
-        return min(math.ceil(total * thresholds.REASONING_SHARE), thresholds.MOST_REASONING_NEEDED)
-
-    return next(more for more in itertools.count() if reasoned + more >= wanted(len(judged) + more))
 
 
 def _quality(brief: Brief, steps: Sequence[Step], phases: Sequence[str], stability: float | None) -> Quality:

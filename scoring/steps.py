@@ -8,10 +8,12 @@ from rapidfuzz import fuzz, process
 
 from scoring import hollow, shape, thresholds
 from scoring.failures import reports_failure
+from scoring.lexicon import ENGLISH
 from scoring.model import PHASES, Assessment, Brief, Step, phase_of
 from scoring.reading import amount, read, union
 from scoring.substance import Substance, substance
 
+_UNTESTED_PHASES = ("decompose", "alternative", "synthesis")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -23,7 +25,9 @@ def assess_step(brief: Brief, earlier: Sequence[Step], text: str, label: str | N
     if repeated := _repeated_step(earlier, text):
         return Assessment("repeat", repeated, failure=failure and not earlier[repeated - 1].assessment.failure)
     if flaw := _flaw(brief, step, label):
-        return Assessment(flaw, failure=failure)
+        # Thin, but on the subject: too weak a reason to call a phase missing that has no test of its own.
+        is_thin = flaw in ("generic", "restates") and step.own and phase in _UNTESTED_PHASES
+        return Assessment(flaw, phases=(phase,) if phase and is_thin else (), failure=failure)
     lack = _lack(step, phase) if phase else None
     phases = () if lack else (phase,) if phase else _phases_met(step)
     if _adds_nothing(earlier, step, phases):
@@ -74,27 +78,33 @@ def _adds_nothing(earlier: Sequence[Step], step: Substance, phases: Sequence[str
     # A check or a decision is meant to be about things already named, so the first of its phase needs no new term.
     if set(phases) - {phase for before in earlier for phase in before.assessment.phases}:
         return False
-    new = amount(step.own - union(reading.terms for reading in readings))
-    new += step.figure_credit(union(reading.figures for reading in readings))
+    new = amount(step.new) + step.figure_credit(union(reading.figures for reading in readings))
     return new < thresholds.FEWEST_NEW_TERMS
 
 
 def _lack(step: Substance, phase: str) -> str | None:
-    if not step.reading.has_lists:
+    """A labelled step is given the benefit of the doubt: any cue will do, and only the fullest lists are relied on."""
+    if not step.reading.has_list("expectation"):
         return None
-    if phase == "critique" and not (step.says("risk") or step.says("reasoning")):
+    if phase == "critique" and not (_weighs(step) or (step.is_concrete and step.reading.language != ENGLISH)):
         return "no-risk"
-    if phase == "verification" and not (step.says("check") or step.says("expectation")):
+    if phase == "verification" and not (step.names_a_check or step.says("expectation") or step.figure_credit()):
         return "no-check"
     return None
 
 
 def _phases_met(step: Substance) -> tuple[str, ...]:
     """Without a label, the three phases that have no test of their own are granted."""
-    if not step.reading.has_lists:
+    if not step.reading.has_list("expectation"):
         return PHASES
-    met = {
-        "critique": step.says("risk") or step.says("reasoning"),
-        "verification": step.says("check") and (step.says("expectation") or step.is_concrete),
-    }
+    if step.reading.language == ENGLISH:
+        verifies = step.names_a_check and (step.says("expectation") or step.is_concrete)
+        verifies |= step.says("trial") and amount(step.new) >= thresholds.TERMS_OF_A_TRIAL
+    else:
+        verifies = step.names_a_check or (step.says("expectation") and step.is_concrete)
+    met = {"critique": _weighs(step), "verification": verifies}
     return tuple(phase for phase in PHASES if met.get(phase, True))
+
+
+def _weighs(step: Substance) -> bool:
+    return step.says("risk") or step.says("reasoning")

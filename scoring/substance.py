@@ -13,6 +13,7 @@ class Substance:
     reading: Reading
     goal: Terms
     own: Terms
+    new: Terms  # of its own terms, those that no earlier step has
     sentences: tuple[Sentence, ...]  # the new ones that have terms of their own
 
     def says(self, section: str) -> bool:
@@ -21,7 +22,16 @@ class Substance:
 
     @property
     def is_concrete(self) -> bool:
-        return any(sentence.figures or sentence.has_code for sentence in self.sentences)
+        return self.has_quantity or any(sentence.figures or sentence.has_code for sentence in self.sentences)
+
+    @property
+    def has_quantity(self) -> bool:
+        """Within a sentence. A number that only trails one may have been appended."""
+        return self.says("number") or any(word[0].isdigit() for s in self.sentences for word in s.words[:-1])
+
+    @property
+    def names_a_check(self) -> bool:
+        return self.says("trial") or self.says("check")
 
     def figure_credit(self, known: Terms = frozenset()) -> float:
         """Figures add to a sentence that says something. One alone, as an appended number would be, adds nothing."""
@@ -40,4 +50,5 @@ def substance(brief: Brief, earlier: Sequence[Step], text: str) -> Substance:
     before = [brief.goal, brief.context, *(step.text for step in earlier)]
     said = {sentence.gist for each in before for sentence in read(each).sentences}
     kept = tuple(s for s in reading.sentences if s.gist not in said and (s.terms - goal or (s.terms and s.figures)))
-    return Substance(reading, goal, union(sentence.terms for sentence in kept) - goal, kept)
+    own = union(sentence.terms for sentence in kept) - goal
+    return Substance(reading, goal, own, own - union(read(step.text).terms for step in earlier), kept)

@@ -138,7 +138,7 @@ def fault(note: Noted) -> str | None:
 def step_warning(note: Noted) -> str | None:
     if not note.assessment or not (reason := fault(note)):
         return None
-    outcome = "is not counted" if note.assessment.flaw else f"does not stand as {note.label}"
+    outcome = "is not counted" if note.assessment.flaw else f"is weak as {note.label}"
     return f"Step {note.number} {outcome}: it {reason}."
 
 
