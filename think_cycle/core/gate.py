@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from scoring.model import PHASES, Finding, Review
 from think_cycle.core import prompts
-from think_cycle.core.events import Blobs, Checked, State, Verification
+from think_cycle.core.events import Blobs, Checked, State, Verification, Waived
 from think_cycle.core.machine import Trigger, advance
 from think_cycle.core.session import CheckRun, Session
 from think_cycle.core.text import listing
@@ -24,6 +24,7 @@ class Observed:
     changed_since: Mapping[str, Iterable[str]] = field(default_factory=dict)  # each check's last run
     running: frozenset[str] = frozenset()  # runs whose server is alive
     unrunnable: Mapping[str, str] = field(default_factory=dict)  # why a check cannot be run here
+    redefined: frozenset[str] = frozenset()  # checks whose trusted command is not the one that ran
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def weigh(
 ) -> Standing:
     """What `trigger` makes of an open cycle."""
     findings = [*review.findings, *_check_findings(session, observed), *answer_findings]
-    waivable = {w.code for w in session.waivers if w.files == observed.files and _same_answer(w.answer, answer)}
+    waivable = {waiver.code for waiver in session.waivers if waiver_holds(waiver, observed, answer)}
     waived = tuple(dict.fromkeys(finding.code for finding in findings if finding.code in waivable))
     findings = [finding for finding in findings if finding.code not in waivable]
     # Asking for a constraint check makes sense only once there is an answer to check.
@@ -90,8 +91,20 @@ def verification(session: Session, observed: Observed) -> Verification:
     return "observed" if fresh and not failed and fresh >= set(session.required_checks) else "claimed"
 
 
-def _same_answer(waived_for: str | None, answer: str | None) -> bool:
-    return answer is None or waived_for in (None, answer)
+def waiver_holds(waiver: Waived, observed: Observed, answer: str | None) -> bool:
+    same_answer = answer is None or waiver.answer in (None, answer)
+    return same_answer and present(waiver.files) == present(observed.files)
+
+
+def present(files: Blobs) -> dict[str, str]:
+    """A deleted file is listed only until its deletion is committed, which changes nothing."""
+    return {path: blob for path, blob in files.items() if blob}
+
+
+def ending(outcome: str, exit_code: int | None) -> str:
+    if outcome == "timed_out":
+        return "timed out"
+    return "it could not start" if exit_code is None else f"exit {exit_code}"
 
 
 def _fewest_steps(findings: list[Finding]) -> int:
@@ -101,7 +114,8 @@ def _fewest_steps(findings: list[Finding]) -> int:
 
 
 def _is_fresh(result: Checked, observed: Observed) -> bool:
-    return not result.disturbed and result.after is not None and result.after.fingerprint == observed.fingerprint
+    same_files = result.after is not None and result.after.fingerprint == observed.fingerprint
+    return same_files and not result.disturbed and result.name not in observed.redefined
 
 
 def _check_findings(session: Session, observed: Observed) -> Iterator[Finding]:
@@ -120,10 +134,11 @@ def _required_check_finding(name: str, run: CheckRun | None, observed: Observed)
     if run is None or run.result.outcome in ("running", "not_run"):
         code, cause, detail = "CHECK_REQUIRED", "check-required", ""
     elif run.result.outcome != "passed":
-        ending = "timed out" if run.result.outcome == "timed_out" else f"exit {run.result.exit_code}"
-        code, cause, detail = "CHECK_FAILED", "check-failed", ending
+        code, cause, detail = "CHECK_FAILED", "check-failed", ending(run.result.outcome, run.result.exit_code)
     elif run.result.disturbed:
         code, cause, detail = "CHECK_STALE", "check-disturbed", listing(run.result.disturbed)
+    elif name in observed.redefined:
+        code, cause, detail = "CHECK_STALE", "check-stale", "its command"
     elif not _is_fresh(run.result, observed):
         code, cause, detail = "CHECK_STALE", "check-stale", listing(observed.changed_since.get(name, ())) or "files"
     else:

@@ -1,7 +1,9 @@
-"""Where the guard's files are. The hook reads this before every command, so it imports only `os` and `sys`."""
+"""Where the guard's files are. The hook reads this before every command, so it imports no library."""
 
 import os
 import sys
+
+from think_cycle.project import find_project, git_root
 
 POLICY_FILE = ".think-cycle.toml"
 OWN_FOLDER = ".think-cycle"
@@ -23,6 +25,24 @@ def cache_folder() -> str:
 
 def trusted_copy(project: str) -> str:
     return os.path.join(config_folder(), "trusted", f"{file_name(project)}.json")
+
+
+def has_policy(project: str) -> bool:
+    return bool(project) and any(map(os.path.lexists, (os.path.join(project, POLICY_FILE), trusted_copy(project))))
+
+
+def policy_project(working_directory: str | None = None) -> str:
+    """The project as the server finds it or, if that has no policy, the nearest folder up from here that has."""
+    project = find_project(None, working_directory)
+    if has_policy(project) or os.environ.get("CLAUDE_PROJECT_DIR"):
+        return project
+    folder = os.path.realpath(working_directory or os.getcwd())
+    top = git_root(folder)
+    while not has_policy(folder):
+        if folder in (top, os.path.dirname(folder)):
+            return project
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def file_name(text: str) -> str:

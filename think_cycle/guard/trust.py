@@ -2,10 +2,11 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from storage.disk import make_private_folder, write_whole
+from think_cycle.core import times
 from think_cycle.core.text import listing
 from think_cycle.guard import places
 from think_cycle.guard.policy import Check, Policy, Practices, Rule, Strategy
@@ -18,6 +19,7 @@ _FORMAT = 1
 class InForce:
     trusted: Policy | None = None
     written: Policy | None = None  # the project's file as it is now
+    trusted_at: str = ""
 
     @property
     def policies(self) -> list[Policy]:
@@ -61,21 +63,21 @@ def policy_in_force(project: str) -> InForce:
     if not project:
         return InForce()
     written = read_policy_bytes(project)
-    return InForce(trusted_policy(project), None if written is None else parse_policy(written))
+    return replace(trusted_only(project), written=None if written is None else parse_policy(written))
 
 
-def trusted_policy(project: str) -> Policy | None:
+def trusted_only(project: str) -> InForce:
     path = places.trusted_copy(project)
     try:
         copy = json.loads(Path(path).read_bytes())
         if copy["format"] != _FORMAT or copy["project"] != project:
             raise ValueError("it is of another release or project")
-        data = copy["policy"].encode("latin-1")
+        data, at = copy["policy"].encode("latin-1"), str(copy["at"])
     except (FileNotFoundError, NotADirectoryError):
-        return None
+        return InForce()
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise BrokenPolicy(f"cannot read the trusted policy {path} ({error}); run think-cycle trust again") from None
-    return parse_policy(data, f"the trusted policy {path}")
+    return InForce(parse_policy(data, f"the trusted policy {path}"), trusted_at=at)
 
 
 def trust(project: str, data: bytes) -> None:
@@ -83,6 +85,7 @@ def trust(project: str, data: bytes) -> None:
     copy = {
         "format": _FORMAT,
         "project": project,
+        "at": times.timestamp(times.now()),
         "policy": data.decode("latin-1"),
         "commands": parse_policy(data).command_patterns,
     }

@@ -1,12 +1,12 @@
 """A cycle's reply. It is built under the session's lock, since a retry key stores it with the commit."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from scoring.model import Review
 from think_cycle.core import prompts
-from think_cycle.core.events import Noted
+from think_cycle.core.events import Checked, Noted
 from think_cycle.core.gate import Standing
 from think_cycle.core.session import Session
 from think_cycle.core.text import excerpt
@@ -75,6 +75,23 @@ def step_warnings(added: Iterable[Noted]) -> list[str]:
     return warnings
 
 
+def policy_reply(session: Session) -> Reply:
+    """What the project's rules ask of the cycle."""
+    asked = {"rules": session.rules, "checks": session.required_checks, "constraints": session.constraints}
+    return {"policy": {name: list(value) for name, value in asked.items() if value}} if session.rules else {}
+
+
+def checks_reply(results: Iterable[Checked], running: Collection[str]) -> Reply:
+    def shown(result: Checked) -> Reply:
+        lost = result.outcome == "running" and result.run not in running
+        details = {"exitCode": result.exit_code, "seconds": result.seconds, "output": result.output or None}
+        always = {"name": result.name, "outcome": "not_run" if lost else result.outcome}
+        return always | {name: value for name, value in details.items() if value is not None}
+
+    checks = [shown(result) for result in results]
+    return {"checks": checks} if checks else {}
+
+
 def reminder(session: Session) -> Reply:
     """What an agent that has lost its context needs besides the usual reply."""
     findings = session.judged.review.findings if session.judged else ()
@@ -87,7 +104,7 @@ def reminder(session: Session) -> Reply:
         "commands": list(session.commands),
         "openItems": [trace_line(session.notes[number - 1]) for number in open_steps],
     }
-    return {name: value for name, value in recalled.items() if value}
+    return {name: value for name, value in recalled.items() if value} | policy_reply(session)
 
 
 def trace_line(note: Noted) -> str:

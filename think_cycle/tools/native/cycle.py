@@ -1,6 +1,7 @@
 """think_cycle: the gate."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -49,6 +50,9 @@ class CycleArguments(Arguments):
     blocker: Blocker = Field(False, description="Marks an open problem")
     resolves: tuple[Number, ...] = Field((), description="Step numbers this settles")
     steps: tuple[StepArguments, ...] = Field((), description="Several steps, on start or step")
+    files: tuple[str, ...] = Field((), max_length=500, description="Paths or globs it changes")
+    commands: tuple[str, ...] = Field((), max_length=50, description="Exact lines to be run")
+    check: Name | None = Field(None, description="Policy check to run, on step")
     final_answer: str | None = None
     constraint_check: str = Field("", max_length=3000, description="What meets each constraint")
     request_id: Name | None = Field(None, description="Retry key")
@@ -60,7 +64,10 @@ class CycleArguments(Arguments):
     include_mermaid: bool = True
 
 
-_TEXT_USED_BY = {"thought": ("start", "step"), "steps": ("start", "step"), "final_answer": ("finalize",)}
+_TEXT_USED_BY = dict.fromkeys(("thought", "steps", "files", "commands"), ("start", "step")) | {
+    "check": ("step",),
+    "final_answer": ("finalize",),
+}
 
 
 def _run(call: Call, arguments: CycleArguments) -> Json:
@@ -80,8 +87,9 @@ def _run(call: Call, arguments: CycleArguments) -> Json:
     if arguments.action == "reset":
         return cycles.reset(workspace, session_id, retry)
     if arguments.action == "step":
-        steps = _steps(arguments, at_least_one=True)
-        reply = cycles.step(workspace, session_id, steps, _demands(arguments), extras, retry)
+        check = arguments.check.strip() if arguments.check else None
+        steps = _steps(arguments, at_least_one=not (check or arguments.files or arguments.commands))
+        reply = cycles.step(workspace, session_id, steps, _demands(arguments), extras, retry, check)
     else:
         reply = cycles.finalize(
             workspace, session_id, arguments.final_answer, arguments.constraint_check, extras, retry
@@ -102,7 +110,14 @@ def _start(call: Call, arguments: CycleArguments, extras: Extras, retry: Retry |
 
 
 def _demands(arguments: CycleArguments) -> Demands:
-    return Demands(risk=arguments.risk, constraints=arguments.constraints)
+    commands = tuple(line.strip() for line in arguments.commands)
+    return Demands(risk=arguments.risk, constraints=arguments.constraints, files=arguments.files, commands=commands)
+
+
+def _may_wait(raw: Mapping[str, Any]) -> bool:
+    """A step waits for its check, and a status for any that is running."""
+    sent = {key.casefold(): str(value).strip().casefold() for key, value in raw.items() if value}
+    return "check" in sent or sent.get("action") == "status"
 
 
 def _steps(arguments: CycleArguments, at_least_one: bool) -> list[Step]:
@@ -147,4 +162,5 @@ THINK_CYCLE = Tool(
     _refuse,
     annotations=LOCAL,
     meta={"anthropic/alwaysLoad": True},
+    may_wait=_may_wait,
 )

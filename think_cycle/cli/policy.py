@@ -1,0 +1,90 @@
+"""think-cycle init and trust"""
+
+import os
+import shlex
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+
+import click
+
+from think_cycle.errors import Refusal
+from think_cycle.guard import trust
+from think_cycle.guard.places import POLICY_FILE, policy_project
+from think_cycle.guard.policy import Policy
+from think_cycle.guard.policy_file import BrokenPolicy, parse_policy, read_policy_bytes
+from think_cycle.reports.escapes import json_text, one_line
+
+
+@click.command("init")
+def init_command() -> None:
+    """Write a starter policy, .think-cycle.toml, in this project."""
+    path = Path(policy_project(), POLICY_FILE)
+    if os.path.lexists(path):
+        raise Refusal(f"{path} is already there, and was left as it is")
+    with path.open("xb") as file:
+        file.write(resources.files("think_cycle.guard").joinpath("starter.toml").read_bytes())
+    click.echo(f"Wrote {path}. Add your checks and rules to it, then run: think-cycle trust")
+
+
+@click.command("trust")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.option("--forget", is_flag=True, help="Remove the trusted copy.")
+def trust_command(yes: bool, forget: bool) -> None:
+    """Let the server run the checks in this project's policy.
+
+    A copy is kept outside the project. It applies, whatever becomes of the file, until you trust again or forget it.
+    """
+    project = policy_project()
+    if forget:
+        click.echo(f"Forgot the policy of {project}." if trust.forget(project) else f"{project} has no trusted policy.")
+        return
+    if (data := read_policy_bytes(project)) is None:
+        raise Refusal(f"{project} has no {POLICY_FILE}; write one with think-cycle init, or drop a copy with --forget")
+    policy = parse_policy(data)
+    try:
+        before = trust.trusted_only(project).trusted
+    except BrokenPolicy:
+        before = None
+    click.echo(f"{Path(project, POLICY_FILE)}\n")
+    for line in _summary(policy, before):
+        click.echo(line)
+    if not yes and not _agrees():
+        raise Refusal("nothing was trusted; answer y, or pass --yes")
+    trust.trust(project, data)
+    click.echo("Trusted.")
+
+
+def _agrees() -> bool:
+    try:
+        return click.confirm("Trust this policy?")
+    except click.Abort:
+        click.echo()
+        return False
+
+
+def _summary(policy: Policy, before: Policy | None) -> Iterator[str]:
+    def mark(now: object, was: object) -> str:
+        return "" if before is None or now == was else "  (new)" if was is None else "  (changed)"
+
+    earlier = before or Policy()
+    yield "An agent can have these commands run as you, on the files as they are then:"
+    for name, check in policy.checks.items():
+        line = shlex.join(check.run)
+        shown = line if line.isprintable() else json_text(check.run, indent=None)
+        yield f"  {one_line(name)}: {shown}{mark(check, earlier.checks.get(name))}"
+    if not policy.checks:
+        yield "  (none)"
+    yield "Rules:"
+    earlier_rules = {rule.name: rule for rule in earlier.rules}
+    for rule in policy.rules:
+        yield f"  {one_line(rule.name)}{mark(rule, earlier_rules.pop(rule.name, None))}"
+        for key, value in rule.model_dump(exclude_defaults=True, exclude={"name"}).items():
+            yield f"    {key} = {json_text(value, indent=None)}"
+    yield from (f"  {one_line(name)}  (removed)" for name in earlier_rules)
+    if not policy.rules:
+        yield "  (none)"
+    for key in ("depth", "approvals", "verify"):
+        if (now := getattr(policy, key)) != getattr(earlier, key):
+            yield f"{key}: {json_text(now.model_dump(), indent=None)}{mark(now, getattr(earlier, key))}"
+    yield ""

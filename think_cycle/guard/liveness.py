@@ -1,0 +1,49 @@
+"""A check is running only while its server lives: the server holds a file lock, which any process can try."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from storage import disk
+from storage.protocol import LOCK_WAIT_SECONDS, is_log_name
+
+_ours: set[str] = set()
+
+
+@contextlib.contextmanager
+def alive(folder: Path | None, run: str) -> Iterator[None]:
+    """Without a folder, only this process can tell."""
+    with contextlib.ExitStack() as held:
+        if folder:
+            disk.make_private_folder(folder)
+            held.callback(_remove, folder / run)
+            held.enter_context(_lock(folder / run, LOCK_WAIT_SECONDS))
+        _ours.add(run)
+        held.callback(_ours.discard, run)
+        yield
+
+
+def is_alive(folder: Path | None, run: str) -> bool:
+    if run in _ours:
+        return True
+    if folder is None or not is_log_name(run) or not (folder / run).exists():
+        return False
+    try:
+        with _lock(folder / run, 0):
+            pass
+    except Timeout:
+        return True
+    _remove(folder / run)
+    return False
+
+
+def _lock(path: Path, wait: float) -> FileLock:
+    # It is taken in the call's thread and released in the check's.
+    return FileLock(path, timeout=wait, mode=disk.PRIVATE_FILE, thread_local=False, preserve_lock_file=True)
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -1,0 +1,109 @@
+"""Splitting a shell line into the simple commands that it would run.
+
+The hook runs this before every command, so it imports nothing. shlex knows no substitutions or here-documents.
+"""
+
+_DEEPEST = 30
+
+
+class Simple:
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.fed: list[str] = []  # here-documents and here-strings
+
+
+def split_line(line: str, escape: str = "\\") -> list[Simple]:
+    """Never fails: what is left open at the end counts as closed."""
+    reader = _Reader(line, escape)
+    reader.read_commands("", 0)
+    return [command for command in reader.commands if command.words]
+
+
+class _Reader:
+    def __init__(self, text: str, escape: str) -> None:
+        self.text, self.escape, self.place = text, escape, 0
+        self.commands: list[Simple] = []
+        self.documents: list[tuple[str, Simple]] = []  # those that begin on the next line, by their last word
+
+    def read_commands(self, closer: str, depth: int) -> None:
+        command = self._begin()
+        while character := self.text[self.place : self.place + 1]:
+            if character == closer:
+                self.place += 1
+                return
+            if character in " \t\r":
+                self.place += 1
+            elif character == "#":
+                self._until("\n")
+            elif character in "<>" or self.text.startswith("&>", self.place):
+                self._redirection(command, closer, depth)
+            elif character in ";&|()\n":
+                self.place += 1
+                if character == "(" and depth < _DEEPEST:
+                    self.read_commands(")", depth + 1)
+                elif character == "\n":
+                    self._read_documents()
+                command = self._begin()
+            else:
+                word = self._word(closer, depth)
+                is_descriptor = word.isdigit() and self.text.startswith(("<", ">"), self.place)
+                if word and not is_descriptor:
+                    command.words.append(word)
+
+    def _begin(self) -> Simple:
+        self.commands.append(Simple())
+        return self.commands[-1]
+
+    def _until(self, end: str) -> str:
+        start, found = self.place, self.text.find(end, self.place)
+        self.place = len(self.text) if found < 0 else found
+        return self.text[start : self.place]
+
+    def _word(self, closer: str, depth: int) -> str:
+        pieces, quoted, ends = [], False, " \t\r\n;&|()<>" + closer
+        while (character := self.text[self.place : self.place + 1]) and (quoted or character not in ends):
+            self.place += 1
+            following = self.text[self.place : self.place + 1]
+            if character == self.escape and (not quoted or following in '"$`\\\n'):
+                pieces.append(following.strip("\n"))
+                self.place += 1
+            elif character == '"':
+                quoted = not quoted
+            elif character == "'" and not quoted:
+                pieces.append(self._until("'"))
+                self.place += 1
+            elif (character == "`" or character + following == "$(") and depth < _DEEPEST:
+                self.place += character == "$"
+                self.read_commands("`" if character == "`" else ")", depth + 1)
+            elif character + following != "$'" or quoted:
+                pieces.append(character)
+        return "".join(pieces)
+
+    def _redirection(self, command: Simple, closer: str, depth: int) -> None:
+        start = self.place
+        while self.text.startswith(("<", ">", "&"), self.place):
+            self.place += 1
+        operator = self.text[start : self.place]
+        while self.text.startswith((" ", "\t"), self.place):
+            self.place += 1
+        target = self._word(closer, depth)
+        if operator == "<<<":
+            command.fed.append(target)
+        elif operator == "<<":
+            self.documents.append((target.removeprefix("-") or self._next_word(closer, depth), command))
+
+    def _next_word(self, closer: str, depth: int) -> str:
+        self.place += self.text.startswith(" ", self.place)
+        return self._word(closer, depth)
+
+    def _read_documents(self) -> None:
+        for last_word, command in self.documents:
+            start, lines = self.place, []
+            while self.place < len(self.text) and (line := self._until("\n")).strip() != last_word:
+                lines.append(line)
+                self.place += 1
+            if self.place >= len(self.text) and not self.text.rstrip().endswith(last_word):
+                self.place = start  # it was a shift, as in $((1<<2))
+            else:
+                command.fed.append("\n".join(lines))
+        self.documents.clear()
