@@ -88,8 +88,11 @@ class Caller:
         self.port = replica.port
         self.headers = HEADERS | ({"Authorization": f"Bearer {token}"} if token else {})
 
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=WAIT_SECONDS)
+
     def send(self, body=None, headers=None, method="POST", path="/mcp"):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=WAIT_SECONDS)
+        connection = self.connect()
         try:
             connection.request(method, path, body, self.headers | {"Connection": "close"} | (headers or {}))
             response = connection.getresponse()

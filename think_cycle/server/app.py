@@ -28,7 +28,14 @@ def build_server(toolset: Toolset, workspace_of: WorkspaceOf, window: Window | N
         handlers |= _prompt_handlers({prompt.name: prompt for prompt in toolset.prompts})
     if toolset.resources:
         handlers |= _resource_handlers(toolset.resources, workspace_of)
-    return Server(NAME, version=__version__, instructions=toolset.instructions, **handlers)
+    server: Server[Any] = Server(NAME, version=__version__, instructions=toolset.instructions, **handlers)
+    server.add_request_handler("logging/setLevel", types.SetLevelRequestParams, _set_log_level)
+    return server
+
+
+async def _set_log_level(context: Context, params: types.SetLevelRequestParams) -> types.EmptyResult:
+    """Clients of the handshake era send this. The log goes to stderr and none to them, which suits every level."""
+    return types.EmptyResult()
 
 
 def describe(tool: Tool[Any]) -> types.Tool:
@@ -114,7 +121,17 @@ def _resource_handlers(resources: Resources, workspace_of: WorkspaceOf) -> dict[
         contents = types.TextResourceContents(uri=params.uri, text=text, mime_type=mime_type)
         return types.ReadResourceResult(contents=[contents])
 
+    async def complete(context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
+        """A template's variable, from the first page of resources. A prompt's arguments are free text."""
+        values = []
+        if isinstance(params.ref, types.ResourceTemplateReference):
+            workspace, root = workspace_of(context), params.ref.uri.partition("{")[0]
+            page, _ = await _off_the_loop(lambda: resources.page(workspace, None))
+            values = [r.uri.removeprefix(root) for r in page if r.uri.startswith(root + params.argument.value)]
+        return types.CompleteResult(completion=types.Completion(values=values))
+
     return {
+        "on_completion": complete,
         "on_list_resources": list_resources,
         "on_list_resource_templates": list_templates,
         "on_read_resource": read_resource,
