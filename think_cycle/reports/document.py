@@ -6,7 +6,7 @@ from typing import Any
 from think_cycle.core import prompts, times
 from think_cycle.core.events import dump_event
 from think_cycle.core.session import Branch, Session
-from think_cycle.reports import graph
+from think_cycle.reports import extras, graph
 from think_cycle.reports.escapes import json_text
 from think_cycle.reports.steps import Step
 from think_cycle.reports.story import Story, tell
@@ -100,6 +100,7 @@ def _thought(session: Session, step: Step) -> Json:
         "assumptions": note.assumptions,
         "evidence": note.evidence,
         "extensions": [extension.model_dump() for extension in note.extensions],
+        "notes": [f"{name}: {text}" for name, text in extras.of_note(note)],
     }
     return {"thoughtNumber": note.number, "thought": note.text, **_present(optional)}
 

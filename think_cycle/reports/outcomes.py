@@ -27,8 +27,8 @@ _ALL = (
     Outcome("exhausted", "Not approved, out of steps", "bad", "The step budget was spent before the gate passed."),
     Outcome("abandoned", "Not approved, abandoned", "neutral", "It was given up before anything was approved."),
     Outcome("imported", "Imported verdict", "neutral", "It was judged elsewhere, and approves nothing here."),
-    Outcome("ungated", "Finished, ungated", "neutral", "A chain of thoughts passes no gate, so this is no approval."),
-    Outcome("thinking", "Open, ungated", "neutral", "A chain of thoughts with no conclusion yet. It passes no gate."),
+    Outcome("ungated", "Finished, ungated", "neutral", "Chains of thoughts are not gated, so this is no approval."),
+    Outcome("thinking", "Open, ungated", "neutral", "Chains of thoughts are not gated. This one has no conclusion."),
 )
 OUTCOMES = {outcome.key: outcome for outcome in _ALL}
 

@@ -1,6 +1,7 @@
 """The geometry of a report's pictures. Templates turn it into SVG, so no text passes through here unquoted."""
 
 import heapq
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -51,11 +52,12 @@ class Point(NamedTuple):
 
 class Series(NamedTuple):
     name: str
+    legend: str
     points: list[Point]
 
     @property
     def dots(self) -> list[Point]:
-        return self.points if len(self.points) <= _MOST_DOTS else []
+        return self.points if len(self.points) <= _MOST_DOTS and self.name != "depth" else []
 
 
 class Chart(NamedTuple):
@@ -108,13 +110,16 @@ def coverage(story: Story) -> list[Coverage]:
 
 
 def chart(story: Story) -> Chart | None:
-    """Quality as it was stored after each call, and the agent's own confidence."""
+    """Quality is stored once a call, so only depth and the agent's own confidence move within a batch of steps."""
     quality, steps = {}, 0
     for event in story.session.events:
         steps += isinstance(event, Noted)
         if isinstance(event, Judged):
             quality[steps] = event.review.quality.overall
     confidence = {step.place: step.note.confidence / 10 for step in story.steps if step.note.confidence is not None}
+    counted = enumerate(itertools.accumulate((step.counted for step in story.steps), initial=0))
+    required = story.session.required
+    depth = {step: min(1, so_far / required) for step, so_far in counted} if quality and required else {}
     if not steps or not (quality or confidence):
         return None
 
@@ -126,8 +131,12 @@ def chart(story: Story) -> Chart | None:
 
     return Chart(
         series=[
-            Series(name, [Point(x(step), y(value), step, value) for step, value in values.items()])
-            for name, values in (("quality", quality), ("confidence", confidence))
+            Series(name, legend, [Point(x(step), y(value), step, value) for step, value in values.items()])
+            for name, legend, values in (
+                ("quality", "quality after each call", quality),
+                ("depth", "share of required steps", depth),
+                ("confidence", "stated confidence", confidence),
+            )
             if values
         ],
         refusals=sorted({x(refused.after_step) for refused in story.refusals}),

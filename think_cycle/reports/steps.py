@@ -10,7 +10,7 @@ from think_cycle.core import prompts
 from think_cycle.core.events import Noted
 from think_cycle.core.session import Branch, Session
 from think_cycle.core.text import listing
-from think_cycle.reports import graph
+from think_cycle.reports import extras, graph
 from think_cycle.reports.outcomes import Tone
 
 NO_PHASE = "other"
@@ -114,10 +114,14 @@ def _details(note: Noted) -> Iterator[tuple[str, str]]:
     yield from ((name, text) for name, texts in lists.items() for text in texts)
     for extension in note.extensions:
         yield f"{extension.type.replace('_', ' ').capitalize()} ({extension.impact})", extension.content
+    yield from extras.of_note(note)
 
 
 def _branch_remarks(session: Session, branch: Branch) -> Iterator[str]:
-    origin = f"From thought {graph.number(session.note(branch.origin))}" if branch.origin else "From the start"
+    origin = "From the start"
+    if branch.origin:
+        fork = session.note(branch.origin)
+        origin = f"From thought {graph.number(fork)}" + (f" of branch {fork.branch}" if fork.branch else "")
     yield f"{origin}; {branch.status}" + (f" ({branch.strategy})." if branch.strategy else ".")
     if branch.reason:
         yield f"Reason: {branch.reason}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from think_cycle.core.events import Concluded, Judged, Noted, Waived
 from think_cycle.core.session import Session
 from think_cycle.core.text import excerpt, listing
-from think_cycle.reports import graph
+from think_cycle.reports import extras, graph
 from think_cycle.reports.checks import Check, checks_of
 from think_cycle.reports.outcomes import Outcome, counted, outcome_of, reason
 from think_cycle.reports.steps import Group, Step, groups_of, steps_of
@@ -91,7 +91,6 @@ def tell(session: Session, branch: str | None = None) -> Story:
     title = excerpt(session.title, _TITLE_CHARACTERS) or "Untitled session"
     steps, checks = steps_of(session), checks_of(session)
     constraint_check = session.verdicts[-1].constraint_check if session.verdicts else ""
-    texts = {"Goal": session.goal, "Description": session.description, "Context": session.context}
     return Story(
         session=session,
         title=title,
@@ -101,7 +100,7 @@ def tell(session: Session, branch: str | None = None) -> Story:
         observed=_observed(session, checks),
         claimed=_claimed(session, steps, constraint_check),
         open_items=list(_open_in_cycle(session, checks) if session.kind == "cycle" else _open_in_chain(session)),
-        background=[(name, text) for name, text in texts.items() if text.strip() not in ("", title)],
+        background=_background(session, title),
         constraint_check=constraint_check,
         checks=checks,
         steps=steps,
@@ -128,6 +127,17 @@ def _answers(session: Session) -> list[Answer]:
     if session.approval:
         return [Answer("Answer", answer)]
     return [Answer("Imported answer" if session.state == "completed" else "Last answer offered, not approved", answer)]
+
+
+def _background(session: Session, title: str) -> list[tuple[str, str]]:
+    grounds = (f"{name}: {text}" for name, text in extras.of_conclusions(session) if name != extras.OPEN_QUESTION)
+    texts = {
+        "Goal": session.goal,
+        "Description": session.description,
+        "Context": session.context,
+        "Behind the conclusion": "\n".join(grounds),
+    }
+    return [(name, text) for name, text in texts.items() if text.strip() not in ("", title)]
 
 
 def _observed(session: Session, checks: list[Check]) -> str:
@@ -174,8 +184,9 @@ def _open_in_cycle(session: Session, checks: list[Check]) -> Iterator[str]:
 def _open_in_chain(session: Session) -> Iterator[str]:
     if session.is_open:
         yield "The chain has not been concluded."
+    yield from (text for name, text in extras.of_conclusions(session) if name == extras.OPEN_QUESTION)
     if active := [name for name, branch in session.branches.items() if branch.status == "active"]:
-        yield f"Neither closed nor merged: branch {listing(active)}."
+        yield f"{counted(len(active), 'branch', 'branches')} neither closed nor merged: {listing(active)}."
     for note in session.notes:
         blockers = [extension.content for extension in note.extensions if extension.impact == "blocker"]
         if blockers and note.id not in session.revisions:

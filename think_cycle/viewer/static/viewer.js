@@ -40,8 +40,8 @@ async function refresh() {
 }
 
 async function follow() {
-  const copying = !getSelection().isCollapsed;
-  if (!document.hidden && !copying) await refresh().catch(() => say("The viewer has stopped", "bad"));
+  if (!getSelection().isCollapsed) say("Paused while text is selected", "caution");
+  else if (!document.hidden) await refresh().catch(() => say("The viewer has stopped", "bad"));
   setTimeout(follow, POLL_MILLISECONDS);
 }
 
