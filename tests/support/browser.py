@@ -1,0 +1,51 @@
+"""A real Chromium, and a real viewer for it to look at."""
+
+import contextlib
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from think_cycle.installation import own_command
+
+MERMAID = Path(__file__).parents[2] / "evals" / "node" / "node_modules" / "mermaid" / "dist" / "mermaid.min.js"
+
+
+@contextlib.contextmanager
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright, from the dev extra")
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("needs Chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=program)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextlib.contextmanager
+def watched_page(browser, **options):
+    """A page that fails the test if a script breaks, a dialog opens, or the security policy has to step in."""
+    page, faults = browser.new_page(**options), []
+    page.on("pageerror", faults.append)
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    try:
+        yield page
+    finally:
+        page.close()
+    assert not faults
+
+
+@contextlib.contextmanager
+def viewer(user, *options):
+    """Gives the address that `think-cycle ui` prints, and its process."""
+    command = [own_command(), "ui", *options]
+    with subprocess.Popen(command, cwd=user.project, env=user.environment(), stdout=subprocess.PIPE, text=True) as run:
+        try:
+            yield run.stdout.readline().strip(), run
+        finally:
+            run.terminate()
