@@ -6,7 +6,16 @@ from typing import Any
 
 import click
 
-from think_cycle.cli.terminal import Screen, Span, every_project_option, hint, json_option, write_json_array
+from think_cycle.cli.terminal import (
+    Screen,
+    Span,
+    every_project_option,
+    hint,
+    hint_if_slow,
+    json_option,
+    write_json_array,
+    write_tabbed,
+)
 from think_cycle.core.text import excerpt, listing
 from think_cycle.reports.escapes import one_line
 from think_cycle.reports.outcomes import OUTCOMES, age, counted, outcome_of_head, size_of_head, standing_of_insight
@@ -22,7 +31,8 @@ _INSIGHT_CHARACTERS = 300
 
 _limit_option = click.option(
     "--limit",
-    type=click.IntRange(1, _NO_LIMIT),
+    type=click.IntRange(min=1),
+    callback=lambda context, option, limit: limit and min(limit, _NO_LIMIT),
     metavar="N",
     help="At most so many. By default a terminal gets a screenful, and a pipe or --json gets all.",
 )
@@ -51,7 +61,7 @@ def list_command(every_project: bool, outcomes: tuple[str, ...], limit: int | No
         elif not heads:
             hint(_nothing_listed(workspace, selection))
         elif screen.width is None:
-            screen.table([], (_piped_row(head, every_project) for head in heads))
+            write_tabbed(_piped_row(head, every_project) for head in heads)
         else:
             rows = [_row(workspace, head, every_project, screen.width >= _ROOMY_COLUMNS) for head in heads]
             screen.table(list(rows[0]), [list(row.values()) for row in rows])
@@ -91,7 +101,7 @@ def search_command(words: tuple[str, ...], every_project: bool, limit: int | Non
         raise click.UsageError("give the words to look for")
     screen = None if as_json else Screen()
     limit = limit or (_SEARCH_SCREENFUL if screen and screen.width else None)
-    with browsing.browsed() as workspace:
+    with browsing.browsed() as workspace, hint_if_slow("Indexing new sessions; later searches are quicker."):
         hits = browsing.matching(workspace, query, catalog.Selection(every_project), _NO_LIMIT)
         recalled = search_insights(workspace, query, every_project, _NO_LIMIT)
         found = _interleave(hits, recalled.matches)
@@ -180,9 +190,7 @@ def _result(found: browsing.Hit | dict[str, Any], passages: dict[str, str]) -> d
 
 def _print_results(screen: Screen, results: list[dict[str, Any]]) -> None:
     if screen.width is None:
-        screen.table(
-            [], ([r["id"], r["type"], r.get("outcome") or r["standing"], r["title"], r["text"]] for r in results)
-        )
+        write_tabbed([r["id"], r["type"], r.get("outcome") or r["standing"], r["title"], r["text"]] for r in results)
         return
     for place, result in enumerate(results):
         if place:

@@ -110,7 +110,7 @@ def _write(path: Path | None, chunks: Iterable[bytes]) -> None:
         return
     try:
         # A device or a pipe must be written to, not replaced.
-        in_place = path.exists() and not path.is_file()
+        in_place = path.is_relative_to("/dev") or (path.exists() and not path.is_file())
         with path.open("wb") if in_place else disk.replacing(path.resolve(), _mode_for(path)) as file:
             file.writelines(chunks)
     except OSError as error:

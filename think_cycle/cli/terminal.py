@@ -1,8 +1,10 @@
 """Writing for a person at a terminal, or plainly for a pipe. Text is never markup, and never an escape."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 Span = tuple[str, str]  # text and its style: a tone, or one of rich's
 
+_PATIENCE_SECONDS = 3
 _TONES = {"good": "green", "caution": "yellow", "bad": "red", "open": "blue", "neutral": "none"}
 
 every_project_option = click.option("--all", "every_project", is_flag=True, help="Every project, not just this one.")
@@ -24,10 +27,25 @@ def hint(message: str) -> None:
     click.echo(visible(message), err=True)
 
 
+@contextlib.contextmanager
+def hint_if_slow(message: str) -> Iterator[None]:
+    timer = threading.Timer(_PATIENCE_SECONDS, hint, [message])
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 def write_json_array(items: Iterable[object]) -> None:
     """An item a line, which is as easy to read and several times faster to write than indented JSON."""
     lines = ",\n".join(json_text(item, indent=None) for item in items)
     click.echo(f"[\n{lines}\n]" if lines else "[]")
+
+
+def write_tabbed(rows: Iterable[Iterable[str]]) -> None:
+    sys.stdout.writelines("\t".join(map(one_line, row)) + "\n" for row in rows)
 
 
 class Screen:
@@ -62,15 +80,13 @@ class Screen:
         self.line((one_line(text), "bold"))
 
     def table(self, heads: Sequence[str], rows: Iterable[Sequence[Span | str]]) -> None:
-        """The last column gives way to the width. A pipe gets tabs between cells, and no heads."""
-        cells = [[(one_line(text), style) for text, style in map(_span, row)] for row in rows]
-        if self._console is None:
-            sys.stdout.writelines("\t".join(text for text, _ in row) + "\n" for row in cells)
-            return
+        """For a terminal only. The last column gives way to its width."""
+        assert self._console
         from rich.cells import cell_len
         from rich.text import Text
 
-        cells.insert(0, [(head, "bold") for head in heads])
+        cells = [[(head, "bold") for head in heads]]
+        cells += ([(one_line(text), style) for text, style in map(_span, row)] for row in rows)
         widths = [max(cell_len(row[column][0]) for row in cells) + 2 for column in range(len(heads) - 1)]
         for row in cells:
             line = Text()

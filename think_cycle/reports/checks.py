@@ -55,7 +55,7 @@ def _check(session: Session, run: Checked) -> Check:
         remarks.append(f"{run.seconds:.1f} s")
     if not current:
         tone = "neutral"
-        remarks.append("run again later" if latest else "imported, not observed here")
+        remarks.append("an earlier run" if latest else "imported, not observed here")
     elif run.outcome == "passed" and (doubt := _doubt(session, run)):
         result, tone = f"passed, but {doubt}", "caution"
     ran = run.outcome not in ("running", "not_run")

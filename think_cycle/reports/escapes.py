@@ -1,5 +1,6 @@
 """An agent's text stays text. Each output language is quoted here and nowhere else."""
 
+import functools
 import json
 import re
 
@@ -30,12 +31,12 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(visible(text).split())
+    return " ".join((text if text.isprintable() else visible(text)).split())
 
 
 def json_text(value: object, indent: int | None = 2) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
-    return _JSON_TOO.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    text = _json_encoder(indent).encode(value)
+    return text if text.isprintable() else _JSON_TOO.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def markdown_line(text: str) -> str:
@@ -58,6 +59,11 @@ def markdown_fence(text: str, language: str = "text") -> str:
 
 def mermaid_label(text: str) -> str:
     return '"' + (_MERMAID.sub(lambda match: f"#{ord(match[0])};", one_line(text)) or " ") + '"'
+
+
+@functools.cache
+def _json_encoder(indent: int | None) -> json.JSONEncoder:
+    return json.JSONEncoder(ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
 
 
 def _indented(line: str) -> str:

@@ -121,7 +121,10 @@ def _answers(session: Session) -> list[Answer]:
     if session.kind != "cycle":
         latest = {end.topic: end for end in session.conclusions if not end.dead_end}
         heading = "Conclusion" if session.state == "completed" else "Earlier conclusion"
-        return [Answer(f"{heading}: {excerpt(t, 80)}" if t else heading, end.summary) for t, end in latest.items()]
+        return [
+            Answer(heading if topic in ("", session.title) else f"{heading}: {excerpt(topic, 80)}", end.summary)
+            for topic, end in latest.items()
+        ]
     if not session.verdicts or not (answer := session.verdicts[-1].answer):
         return []
     if session.approval:
@@ -156,15 +159,18 @@ def _claimed(session: Session, steps: list[Step], constraint_check: str) -> str:
     if not steps:
         return "Nothing yet."
     numbers = [step.number for step in steps if step.phase == "verification" and step.counted]
-    parts = [f"the verification in step{'s' * (len(numbers) > 1)} {listing(numbers)}"] if numbers else []
-    parts += ["the constraint check"] if constraint_check else []
-    words = "Every step is" if session.kind == "cycle" else "Every thought is"
-    return f"{words} the agent's own word" + (f", including {' and '.join(reversed(parts))}." if parts else ".")
+    parts = ["every step" if session.kind == "cycle" else "every thought"]
+    if numbers:
+        parts.append(f"the verification (step{'s' * (len(numbers) > 1)} {listing(numbers)})")
+    if constraint_check:
+        parts.append("the constraint check")
+    return f"The agent's own word: {', '.join(parts)}."
 
 
 def _open_in_cycle(session: Session, checks: list[Check]) -> Iterator[str]:
     judged = session.judged
     if judged is None:
+        yield "The cycle was never judged here."
         return
     yield from (f"{reason(code).capitalize()} ({code})." for code in judged.codes)
     yield from (f"Waived, not met: {reason(code)} ({code})." for code in judged.waived)

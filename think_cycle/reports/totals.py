@@ -25,7 +25,8 @@ def totals(heads: Sequence[Mapping[str, Any]]) -> Totals:
     approved = [head for head in gated if outcome_of_head(head).approved]
     blocks: Counter[str] = Counter()
     for head in gated:
-        blocks.update(head.get("refusals"))
+        for code, number in head.get("refusals", {}).items():
+            blocks[code] += number
     return {
         "sessions": len(heads),
         "cycles": len(gated),

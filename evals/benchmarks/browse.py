@@ -1,0 +1,80 @@
+"""How long `list` and the viewer's first page take over many sessions. From the repository's root:
+
+python -m evals.benchmarks.browse [--sessions 20000]
+"""
+
+import argparse
+import json
+import statistics
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+
+from tests.support import stories
+from tests.support.browser import viewer
+from tests.support.host import User
+
+TARGET_SECONDS = 1.0
+REPEATS = 5
+
+
+def fill(user: User, sessions: int) -> None:
+    """With copies of four real logs, since writing each one through the gate would take minutes."""
+    writers = (stories.observed, stories.claimed, stories.branched, stories.waived)
+    with stories.workspace_of(user) as workspace:
+        ids = [write(workspace).id for write in writers]
+    logs = [(session_id, user.log(session_id).read_bytes()) for session_id in ids]
+    for number in range(len(logs), sessions):
+        (original, log), copy = logs[number % len(logs)], f"t{number:014x}"
+        user.log(copy).write_bytes(log.replace(original.encode(), copy.encode()))
+
+
+def seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return statistics.median(once() for _ in range(repeats))
+
+
+def fetch(address: str) -> bytes:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as response:
+        return bytes(response.read())
+
+
+def measure(user: User, sessions: int) -> dict[str, float]:
+    def command(*arguments: str) -> Callable[[], object]:
+        return lambda: user.run(*arguments).check_returncode()
+
+    figures = {"list, no sessions": seconds(command("list"))}
+    fill(user, sessions)
+    figures["list, once, building the index"] = seconds(command("list", "--limit", "25"), repeats=1)
+    if len(json.loads(user.run("list", "--json").stdout)) != sessions:
+        raise SystemExit("the listing is incomplete")
+    figures["list, a screenful"] = seconds(command("list", "--limit", "25"))
+    figures["list, all to a pipe"] = seconds(command("list"))
+    figures["list --json, all"] = seconds(command("list", "--json"))
+    figures["stats"] = seconds(command("stats"))
+    with viewer(user) as (address, _):
+        figures["viewer, first page after start"] = seconds(lambda: fetch(address), repeats=1)
+        figures["viewer, first page again"] = seconds(lambda: fetch(address))
+        figures["viewer, last page"] = seconds(lambda: fetch(f"{address}&page={sessions}"))
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sessions", type=int, default=20_000)
+    sessions = parser.parse_args().sessions
+    with tempfile.TemporaryDirectory() as home:
+        figures = measure(User(Path(home).resolve()), sessions)
+    print(f"{f'{sessions:,} sessions':<34}seconds  of the {TARGET_SECONDS:g} s target  times an empty list")
+    for name, figure in figures.items():
+        print(f"{name:<34}{figure:7.2f}{figure / TARGET_SECONDS:19.0%}{figure / figures['list, no sessions']:21.1f}")
+
+
+if __name__ == "__main__":
+    main()
