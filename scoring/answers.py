@@ -1,12 +1,14 @@
 """Judging the final answer and the constraint check against the steps."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from scoring import shape, thresholds
+from scoring.constraints import waved_through
+from scoring.depth import assess_risk
 from scoring.hollow import is_gate_talk
+from scoring.lexicon import ENGLISH, UNKNOWN
 from scoring.model import Brief, Finding, Step
-from scoring.reading import Reading, Terms, amount, read, union
+from scoring.reading import Reading, amount, main_language, read, union
 from scoring.substance import goal_terms
 
 
@@ -15,16 +17,13 @@ def judge_answer(brief: Brief, steps: Sequence[Step], answer: str, constraint_ch
     findings = []
     if cause := _answer_fault(brief, readings, read(answer)):
         findings.append(Finding("ANSWER_UNSUPPORTED", cause, steps=(_deciding_step(steps),)))
+    elif not _touches_goal(brief, [*readings, read(answer)]):
+        findings.append(Finding("LOW_OVERALL_QUALITY", "off-goal"))
     if brief.constraints and not constraint_check.strip():
         findings.append(Finding("CONSTRAINT_CHECK_REQUIRED", "constraint-check"))
-    elif waved := _waved_through(brief, [*readings, read(answer)], read(constraint_check)):
+    elif waved := waved_through(brief, [*readings, read(answer)], read(constraint_check)):
         findings.append(Finding("CONSTRAINT_NOT_ADDRESSED", "constraint", waved))
     return tuple(findings)
-
-
-def _marks(reading: Reading) -> Terms:
-    """Terms and figures. Small numbers occur in any text."""
-    return reading.terms | {figure for figure in reading.figures if len(figure) > 1}
 
 
 def _deciding_step(steps: Sequence[Step]) -> int:
@@ -33,19 +32,19 @@ def _deciding_step(steps: Sequence[Step]) -> int:
 
 
 def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> str | None:
-    said, goal = union(map(_marks, steps)), goal_terms(brief)
-    own = _marks(answer) - goal
+    said, goal = union(step.marks for step in steps), goal_terms(brief)
+    own, figures = answer.marks - goal, union(step.figures for step in steps)
     supported = amount(own & said)
     if is_gate_talk(brief, answer) and supported < thresholds.FEWEST_SUPPORTED_TERMS:
         return "answer-vacuous"
     if answer.size <= thresholds.SHORT_ANSWER_WORDS:
-        figures = union(step.figures for step in steps)
-        if supported * 2 >= amount(own) and (
-            _marks(answer) & said or answer.figures & figures or answer.cues("verdict")
-        ):
+        if supported * 2 >= amount(own) and (answer.marks & said or answer.figures & figures or answer.cues("verdict")):
             return None
-    if steps and _in_another_language(answer, steps):
-        return None if _marks(answer) & (said | goal) else "answer-unrelated"
+    language = main_language(steps)
+    # A short answer's language is hard to tell, but it is likely to be the goal's.
+    if (read(brief.goal).language if answer.language == UNKNOWN else answer.language) not in (UNKNOWN, language):
+        # Figures, names and borrowed words are all that survives translation.
+        return None if answer.marks & said or answer.figures & figures else "answer-unrelated"
     if amount(own) < thresholds.FEWEST_SUPPORTED_TERMS or (shape.is_keyword_list(answer) and not supported):
         return "answer-vacuous"
     if supported < max(thresholds.FEWEST_SUPPORTED_TERMS, amount(own) * thresholds.ANSWER_SUPPORT):
@@ -53,32 +52,15 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
     return None
 
 
-def _in_another_language(text: Reading, steps: Sequence[Reading]) -> bool:
-    languages = Counter(step.language for step in steps)
-    return text.language != "und" and text.language not in languages and languages.most_common(1)[0][0] != "und"
-
-
-def _waved_through(brief: Brief, work: Sequence[Reading], check: Reading) -> str | None:
-    """The first constraint that nothing specific is said about."""
-    if not brief.constraints:
-        return None
-    said = union(map(_marks, work))
-    stated = union(_marks(read(constraint)) for constraint in brief.constraints)
-    evidence = (_marks(check) - stated) & said
-    if amount(evidence) < 1 and not _in_another_language(check, work):
-        return brief.constraints[0]
-    clauses = [sentence.terms | sentence.figures for sentence in check.sentences]
-    subjects = [_marks(read(constraint)) for constraint in brief.constraints]
-    spare = sum(bool(clause & evidence) and not clause & stated for clause in clauses)
-    for constraint, subject in zip(brief.constraints, subjects, strict=True):
-        if not subject or _in_another_language(read(constraint), [check]):
-            continue
-        named = [place for place, clause in enumerate(clauses) if clause & subject]
-        if any(union(clauses[place : place + 2]) - stated for place in named):
-            continue
-        if amount(subject & said) * 2 >= amount(subject):
-            continue
-        if not spare:
-            return constraint
-        spare -= 1
-    return None
+def _touches_goal(brief: Brief, work: Sequence[Reading]) -> bool:
+    """Sound work may share very little with its goal, so only none at all is held against it."""
+    goal = read(" ".join([brief.goal, brief.context, *brief.constraints]))
+    enough = thresholds.GOAL_TERMS_TO_MISS - (assess_risk(brief) == "high")
+    if goal.language != main_language(work) or not goal.has_list("expectation") or amount(goal_terms(brief)) < enough:
+        return True
+    said = union(reading.marks for reading in work)
+    if goal.marks & said:
+        return True
+    # Many languages write a compound as one word.
+    parts = (term for term in said if len(term) >= thresholds.COMPOUND_PART_LETTERS)
+    return goal.language != ENGLISH and any(part in word for part in parts for word in goal.words)

@@ -9,7 +9,9 @@ from scoring.reading import Reading, Sentence, amount, read
 
 # Test runners say it the same way in every language.
 _RUNNER_FAILURE = re.compile(
-    r"\bFAIL(?:ED)?\b|\b[1-9]\d* (?:tests? )?(?:failed|failures|mismatches)\b|\bexit(?:ed)?(?: code| status| with)? [1-9]"
+    r"\bFAIL(?:ED)?\b(?![:=] ?0)"
+    r"|\b[1-9]\d* (?:tests? )?(?:failed|failures|mismatches)\b"
+    r"|\bexit(?:ed)?(?: code| status| with)? [1-9]"
 )
 
 
@@ -17,11 +19,13 @@ def reports_failure(reading: Reading, labelled: bool) -> bool:
     """Not one that is planned for, expected, denied or already put right."""
     if reading.cues("expected"):
         return False
-    for sentence in reading.sentences:
+    for place, sentence in enumerate(reading.sentences):
         asserted = any(not _is_denied(sentence, cue) for cue in sentence.cues("failure"))
         stated = asserted and (labelled or sentence.cues("check") or sentence.cues("trial"))
         if stated and not sentence.cues("hypothetical") and not sentence.cues("excuse"):
-            return True
+            return not any(
+                later.cues("repair") and not later.cues("failure") for later in reading.sentences[place + 1 :]
+            )
     return bool(_RUNNER_FAILURE.search(reading.raw)) and not reading.cues("hypothetical")
 
 

@@ -1,6 +1,7 @@
 """The ways in which well-formed sentences can say nothing."""
 
 from scoring import thresholds
+from scoring.lexicon import ENGLISH
 from scoring.model import Brief
 from scoring.reading import Reading, amount, read
 from scoring.substance import Substance, goal_terms
@@ -28,7 +29,7 @@ def only_reassures(step: Substance) -> bool:
     if not step.reading.cues("reassurance") or step.says("turn"):
         return False
     rest = (sentence for sentence in step.sentences if not sentence.cues("reassurance"))
-    return not any(sentence.cues("risk") and amount(sentence.terms & step.own) >= 2 for sentence in rest)
+    return not any(sentence.cues("risk") and amount(sentence.terms & step.new) >= 2 for sentence in rest)
 
 
 def is_bare_claim(step: Substance, labelled: bool) -> bool:
@@ -39,7 +40,8 @@ def is_bare_claim(step: Substance, labelled: bool) -> bool:
     if not labelled and not (reading.cues("check") or reading.cues("trial")):
         return False
     # A real check brings in things of its own: the tool, the sample, what was seen.
-    return amount(step.new) < thresholds.TERMS_BESIDE_A_CLAIM
+    is_trusted = reading.language == ENGLISH or step.says("trial")
+    return amount(step.new) < thresholds.TERMS_BESIDE_A_CLAIM[is_trusted]
 
 
 def only_restates(step: Substance) -> bool:

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ _NUMBERING = re.compile(
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 _CODE = re.compile(r"`[^`\n]{2,200}`|[A-Za-z0-9]_[A-Za-z0-9]|[a-z]{2}[A-Z][a-z]|\w\(\)|\s--?[a-z]|[a-z]{2}\.[a-z]{2}")
 _NAME = re.compile(r"(?<=[^\W\d] )[A-ZА-Я][^\W\d_]{2,}")
+_QUOTED = re.compile(r"`([^`\n]{2,200})`")
 _IS_HANGUL = re.compile(f"[{tokens.HANGUL}]")
 _GRAM = "~"  # marks a term that is only a piece of an unspaced run
 
@@ -31,8 +33,13 @@ class Sentence:
     generic: Terms
     figures: Terms
     has_code: bool
-    names: Terms  # capitalised within the sentence
+    names: Terms  # of code, or capitalised within the sentence
     _cues: dict[str, set[str]] = field(default_factory=dict, compare=False)
+
+    @property
+    def marks(self) -> Terms:
+        """What can be recognised in another text: terms, and figures but for the small ones that any text has."""
+        return self.terms | {figure for figure in self.figures if len(figure) > 1}
 
     @property
     def gist(self) -> tuple[Terms, Terms]:
@@ -56,6 +63,10 @@ class Reading:
     generic: Terms
     figures: Terms
 
+    @property
+    def marks(self) -> Terms:
+        return union(sentence.marks for sentence in self.sentences)
+
     def has_list(self, section: str) -> bool:
         return lexicon.has_list(self.language, section)
 
@@ -72,6 +83,11 @@ def read(text: str) -> Reading:
 def amount(terms: Iterable[str]) -> float:
     """How many words' worth of terms. Overlapping pieces of unspaced text are worth less than a word each."""
     return sum(1 if term[0] != _GRAM else thresholds.GRAM_WORTH[len(term) > 3] for term in terms)
+
+
+def main_language(readings: Iterable[Reading]) -> str:
+    known = Counter(reading.language for reading in readings if reading.language != lexicon.UNKNOWN)
+    return known.most_common(1)[0][0] if known else lexicon.UNKNOWN
 
 
 def union(sets: Iterable[Terms]) -> Terms:
@@ -111,7 +127,9 @@ def _sentence(raw: str, language: str) -> Sentence:
     figures = frozenset(re.sub("[.,]", "", figure) for figure in _FIGURE.findall(text))
     has_code = _CODE.search(raw) is not None
     # German gives every noun a capital.
-    names = frozenset(() if language == "de" else (_term(name.casefold()) for name in _NAME.findall(raw)))
+    names = frozenset(
+        name.casefold() for name in _QUOTED.findall(raw) + ([] if language == "de" else _NAME.findall(raw))
+    )
     return Sentence(text, words, language, frozenset(terms), frozenset(generic), figures, has_code, names)
 
 

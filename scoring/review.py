@@ -12,7 +12,7 @@ _REPETITION = ("repeat", "nothing-new", "restates")
 
 
 def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
-    steps = whole.reconsidered(brief, steps, lenient=required < thresholds.STEPS_BY_RISK["high"])
+    steps = whole.reconsidered(brief, steps, is_high_risk=required >= thresholds.STEPS_BY_RISK["high"])
     phases = _phases(steps)
     findings = [_phase_finding(steps, phase) for phase in PHASES if phase not in phases]
     blockers, failures = open_problems(brief, steps)

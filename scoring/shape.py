@@ -23,9 +23,11 @@ def is_keyword_list(reading: Reading) -> bool:
     function_share = sum(word in glue for word in words) / len(words)
     if function_share < thresholds.LIST_FUNCTION_SHARE and separators >= len(words) * thresholds.LIST_SEPARATOR_SHARE:
         return True
-    if reading.language == lexicon.ENGLISH and len(reading.sentences) == 1 and len(words) >= thresholds.HEAP_WORDS:
-        if function_share < thresholds.HEAP_FUNCTION_SHARE and prose == reading.raw:
-            return True
+    is_one_run = len(reading.sentences) == 1 and len(words) >= thresholds.HEAP_WORDS and prose == reading.raw
+    # Some languages need few function words, but then their writers at least punctuate.
+    needs_glue = reading.language == lexicon.ENGLISH or prose.replace(" ", "").isalpha()
+    if is_one_run and needs_glue and function_share < thresholds.HEAP_FUNCTION_SHARE:
+        return True
     generic_share = len(reading.generic) / len(words)
     is_one_heap = len(reading.sentences) <= 2 and reading.language == lexicon.ENGLISH
     return (

@@ -30,7 +30,7 @@ def assess_step(brief: Brief, earlier: Sequence[Step], text: str, label: str | N
         return Assessment(flaw, phases=(phase,) if phase and is_thin else (), failure=failure)
     lack = _lack(step, phase) if phase else None
     phases = () if lack else (phase,) if phase else _phases_met(step)
-    if _adds_nothing(earlier, step, phases):
+    if _adds_nothing(earlier, step, label, phases):
         return Assessment("nothing-new", failure=failure)
     return Assessment(phases=phases, lack=lack, failure=failure)
 
@@ -71,22 +71,24 @@ def _flaw(brief: Brief, step: Substance, label: str | None) -> str | None:
     return hollow.vagueness(step)
 
 
-def _adds_nothing(earlier: Sequence[Step], step: Substance, phases: Sequence[str]) -> bool:
+def _adds_nothing(earlier: Sequence[Step], step: Substance, label: str | None, phases: Sequence[str]) -> bool:
     readings = [read(before.text) for before in earlier]
     if any(step.reading.terms <= reading.terms and step.reading.figures <= reading.figures for reading in readings):
         return True
     # A check or a decision is meant to be about things already named, so the first of its phase needs no new term.
-    if set(phases) - {phase for before in earlier for phase in before.assessment.phases}:
+    is_first_revision = label == "revision" and not any(before.label == label for before in earlier)
+    if is_first_revision or set(phases) - {phase for before in earlier for phase in before.assessment.phases}:
         return False
     new = amount(step.new) + step.figure_credit(union(reading.figures for reading in readings))
-    return new < thresholds.FEWEST_NEW_TERMS
+    names = union(s.names for s in step.reading.sentences) - union(s.names for r in readings for s in r.sentences)
+    return new + len(names) < thresholds.FEWEST_NEW_TERMS
 
 
 def _lack(step: Substance, phase: str) -> str | None:
     """A labelled step is given the benefit of the doubt: any cue will do, and only the fullest lists are relied on."""
     if not step.reading.has_list("expectation"):
         return None
-    if phase == "critique" and not (_weighs(step) or (step.is_concrete and step.reading.language != ENGLISH)):
+    if phase == "critique" and not _weighs(step):
         return "no-risk"
     if phase == "verification" and not (step.names_a_check or step.says("expectation") or step.figure_credit()):
         return "no-check"
@@ -99,11 +101,16 @@ def _phases_met(step: Substance) -> tuple[str, ...]:
         return PHASES
     if step.reading.language == ENGLISH:
         verifies = step.names_a_check and (step.says("expectation") or step.is_concrete)
-        verifies |= step.says("trial") and amount(step.new) >= thresholds.TERMS_OF_A_TRIAL
+        verifies |= (step.says("trial") or _reports_an_act(step)) and amount(step.new) >= thresholds.TERMS_OF_A_TRIAL
     else:
         verifies = step.names_a_check or (step.says("expectation") and step.is_concrete)
     met = {"critique": _weighs(step), "verification": verifies}
     return tuple(phase for phase in PHASES if met.get(phase, True))
+
+
+def _reports_an_act(step: Substance) -> bool:
+    """Notes leave out the "I": "Swapped the cable: no noise"."""
+    return any(sentence.words[0].endswith("ed") and ":" in sentence.text for sentence in step.sentences)
 
 
 def _weighs(step: Substance) -> bool:

@@ -21,8 +21,8 @@ CHARACTERS_COMPARED = 1000
 FEWEST_OWN_TERMS = 2  # terms that are not the goal's
 OWN_TERM_SHARE = 0.17  # of all content words
 PLENTY_OF_TERMS = 7
-TERMS_BESIDE_A_CLAIM = 4
-TERMS_OF_A_TRIAL = 4
+TERMS_BESIDE_A_CLAIM = (8, 4)  # the first where a short generic list lets ordinary words pass as terms
+TERMS_OF_A_TRIAL = 3
 MOST_FIGURE_CREDIT = 2
 FEWEST_NEW_TERMS = 2
 GOAL_ECHO_SHARE = 0.3
@@ -37,18 +37,17 @@ GATE_CUES = 2
 GATE_TERMS_PER_CUE = 3
 
 # A cycle
-REASONING_SHARE = 0.25
-MOST_REASONING_NEEDED = 3
-THREAD_SHARE = 0.05
+REASONING = (0.25, 3)  # the share of steps that must reason, and the most that this comes to
+REASONING_WHEN_SUSPECT = (0.35, 4)
+THREAD_SHARE = (0.05, 0.03)  # in English, in other languages
 MOST_THREAD_NEEDED = 4
 STEPS_FOR_A_THREAD = 7
 STEPS_WITH_QUANTITIES = 2
 NAMES_OF_A_REAL_CASE = 3
-GOAL_TERMS_TO_MISS = 3
+GOAL_TERMS_TO_MISS = 4  # one fewer at high risk
 COMPOUND_PART_LETTERS = 4
 COMPLACENT_STEPS = 2
-UNLINKED_STEPS = 2
-RESTATING_STEPS = 2
+REWORDING_POINTS = 4  # two for a step that restates, one for a step with nothing new
 DENIAL_REACH = 6  # words
 STEPS_THAT_MOVE_ON = 3
 

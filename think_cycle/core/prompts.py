@@ -45,8 +45,8 @@ _PROMPTS = {
         "{uncounted}"
     ),
     "off-goal": (
-        'The steps never mention the goal. Call action="step" with thoughtType="synthesis": say how they bear on '
-        '"{goal}", in its own words.'
+        'Neither the steps nor the answer mention the goal. Call action="finalize" with an answer that says how they '
+        'bear on "{goal}", in its own words.'
     ),
     "description": (
         'The steps describe but do not reason. Call action="step" with {needs} more step(s) that say what follows '
