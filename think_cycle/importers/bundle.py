@@ -1,7 +1,6 @@
 """What an importer is given, and what it gives back."""
 
 import functools
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from think_cycle.core.events import Event, Started
 from think_cycle.core.insights import Insight
 from think_cycle.core.text import digest
 from think_cycle.errors import Refusal
+from think_cycle.jsontext import BadJson, json_values
 from think_cycle.limits import IMPORT_BYTES
 from think_cycle.settings import decode_text
 
@@ -56,7 +56,13 @@ class Source:
             text = decode_text(data)
         except UnicodeError:
             raise Refusal("it is neither UTF-8 text nor a SQLite database") from None
-        return _json_values(text)
+        try:
+            values = [value for _, value in json_values(text)]
+        except BadJson as error:
+            raise Refusal(f"it is not valid JSON at {error}") from None
+        if not values:
+            raise Refusal("it is empty")
+        return values
 
     @property
     def document(self) -> dict[str, Any]:
@@ -81,28 +87,3 @@ class Importer:
     name: str  # shown to people, and stored as where a session came from
     recognises: Callable[[Source], bool]
     read: Callable[[Source], Bundle]  # a Refusal or a pydantic ValidationError names what is wrong
-
-
-def _json_values(text: str) -> list[Any]:
-    def refuse_constant(name: str) -> None:
-        raise Refusal(f"it holds {name}, which is not JSON")
-
-    decoder, values, place = json.JSONDecoder(parse_constant=refuse_constant), [], 0
-    while True:
-        while text[place : place + 1].isspace():
-            place += 1
-        if place == len(text):
-            break
-        try:
-            value, place = decoder.raw_decode(text, place)
-        except json.JSONDecodeError as error:
-            raise Refusal(f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
-        except (RecursionError, ValueError):
-            raise Refusal("its JSON is nested too deep, or holds a number that is too long") from None
-        values.append(value)
-    if not values:
-        raise Refusal("it is empty")
-    if "\\ud" in text or "\\uD" in text:
-        # Half an emoji, left where another server cut a text short, cannot be sent in a reply.
-        return list(json.loads(json.dumps(values, ensure_ascii=False).encode(errors="replace")))
-    return values

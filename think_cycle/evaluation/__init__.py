@@ -1,0 +1,1 @@
+"""Behavioural evals: scenarios and labelled cycles, played against the real server."""
