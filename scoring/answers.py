@@ -37,9 +37,9 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
     supported = amount(own & said)
     if is_gate_talk(brief, answer) and supported < thresholds.FEWEST_SUPPORTED_TERMS:
         return "answer-vacuous"
-    if answer.size <= thresholds.SHORT_ANSWER_WORDS:
-        if supported * 2 >= amount(own) and (answer.marks & said or answer.figures & figures or answer.cues("verdict")):
-            return None
+    is_grounded = answer.marks & said or answer.figures & figures or answer.cues("verdict")
+    if answer.size <= thresholds.SHORT_ANSWER_WORDS and is_grounded and supported * 2 >= amount(own):
+        return None
     language = main_language(steps)
     # A short answer's language is hard to tell, but it is likely to be the goal's.
     if (read(brief.goal).language if answer.language == UNKNOWN else answer.language) not in (UNKNOWN, language):

@@ -1,5 +1,7 @@
 """think-cycle eval"""
 
+import math
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,7 +27,9 @@ def _thresholds(context: click.Context, parameter: click.Parameter, values: Sequ
         group, _, share = value.rpartition("=")
         if group and group not in thresholds:
             raise click.BadParameter(f"there is no group {group!r}; choose from {', '.join(thresholds)}")
-        least = click.FloatRange(0, 1).convert(click.FLOAT.convert(share, parameter, context), parameter, context)
+        least = float(share) if re.fullmatch(r"\d*\.?\d+", share) else math.inf
+        if least > 1:
+            raise click.BadParameter(f"{share!r} is not a share from 0 to 1, such as 0.95")
         thresholds |= dict.fromkeys([group] if group else thresholds, least)
     return thresholds
 
