@@ -77,6 +77,8 @@ def test_a_check_of_other_files_is_called_stale(workspace):
     story = tell(stories.cycle(workspace).steps(STEPS).check("tests", "passed", "ok", "older").finalize().session)
     assert story.outcome.key == "claimed"
     assert story.open_items == ['Check "tests" passed, but files changed afterwards.']
+    required = stories.cycle(workspace, checks=("tests",)).steps(STEPS).check("tests", "passed", "ok", "older")
+    assert tell(required.finalize().session).observed == 'Check "tests" passed, but files changed afterwards.'
 
 
 def test_a_waiver_is_in_the_verdict_and_stays_open(workspace):

@@ -67,6 +67,11 @@ def _doubt(session: Session, run: Checked) -> str | None:
     if run.disturbed:
         return f"{listing(run.disturbed)} changed while it ran"
     judged = session.judged
-    if judged and judged.fingerprint and run.after and run.after.fingerprint != judged.fingerprint:
-        return "files changed afterwards"
-    return None
+    if judged is None:
+        return None
+    if judged.fingerprint:
+        stale = run.after is not None and run.after.fingerprint != judged.fingerprint
+    else:
+        # Only an approval records the tree. A refusal's code does not say which of several checks it means.
+        stale = "CHECK_STALE" in judged.codes and session.required_checks == (run.name,)
+    return "files changed afterwards" if stale else None
