@@ -30,7 +30,7 @@ def test_the_verdict_comes_first_and_nothing_is_hidden(workspace, form):
         render(stories.observed(workspace).session, form).rpartition("</style>")[2],
         "Approved, observed",
         ANSWER,
-        "passed, after 1 failed run",
+        "passed (1 earlier run failed)",
         "own word",
         "Still open",
         "zero logout spike",

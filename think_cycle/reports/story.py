@@ -146,7 +146,7 @@ def _background(session: Session, title: str) -> list[tuple[str, str]]:
 def _observed(session: Session, checks: list[Check]) -> str:
     def sentence(check: Check) -> str:
         failures = sum(run.failed and not run.current and run.name == check.name for run in checks)
-        return check.sentence + (f", after {counted(failures, 'failed run')}." if failures else ".")
+        return check.sentence + (f" ({counted(failures, 'earlier run')} failed)." if failures else ".")
 
     if seen := [sentence(check) for check in checks if check.current and check.ran]:
         return " ".join(seen)
