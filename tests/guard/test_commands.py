@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from think_cycle.guard.commands import matching
+
+PATTERNS = ["alembic upgrade*", "git push * main", "./deploy.sh", "python manage.py migrate"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "alembic  upgrade head",
+        "cd x && VAR=1 OTHER='a b' alembic upgrade head",
+        "yes | alembic upgrade head 2>&1 | tee log",
+        "true;alembic upgrade head&",
+        "ls # it's fine\nalembic \\\n  upgrade head",
+        "sh -c 'alembic upgrade head'",
+        "sudo -u app bash -lc \"cd x && sh -c 'alembic upgrade head'\"",
+        'echo "at $(alembic upgrade head)"',
+        "echo `alembic upgrade head`",
+        "(alembic upgrade head)",
+        "diff <(alembic upgrade head) old",
+        "if true; then alembic upgrade head; fi",
+        "for db in a b; do env DB=$db timeout 60 .venv/bin/alembic upgrade head; done",
+        ">log 2>&1 'alembic' \"upgrade\" head",
+        "uv run --frozen alembic -c prod.ini upgrade head",
+        "python3.12 -m alembic upgrade head",
+        "docker compose exec web alembic upgrade head",
+        "ssh db 'alembic upgrade head'",
+        "echo alembic upgrade head | sh",
+        "bash <<EOF\nalembic upgrade head\nEOF",
+        "cat > notes <<-EOF\n\tdon't\n\tEOF\nalembic upgrade head",
+        "echo $((1<<2))\nalembic upgrade head",
+        "alembic upgrade 'head",
+        r"& .venv\Scripts\alembic.exe upgrade head",
+        "git -C repo push origin main --force",
+        "bash deploy.sh prod",
+        "python3 manage.py migrate shop",
+    ],
+)
+def test_guarded(line):
+    assert matching(PATTERNS, line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "alembic history",
+        "echo alembic upgrade head",
+        "grep -r 'x; alembic upgrade' .",
+        "echo '$(alembic upgrade head)'",
+        "ls # && alembic upgrade head",
+        "git commit -m \"$(cat <<'EOF'\nSay why (it's needed)\n\nalembic upgrade head\nEOF\n)\"",
+        "git push origin maintenance",
+        "cat deploy.sh",
+        "command -v deploy.sh",
+        "python manage.py migrate_help",
+        "",
+    ],
+)
+def test_not_guarded(line):
+    assert not matching(PATTERNS, line)
+
+
+@given(st.lists(st.sampled_from([*"\"'`\\()<>&|;#\n $-=", "$(", "<<", "sh", " -c ", "x"]), max_size=60))
+def test_nothing_after_a_guarded_command_hides_it(rest):
+    assert matching(PATTERNS, "cd x && alembic upgrade head; " + "".join(rest))
+
+
+def test_deep_nesting_does_not_overflow():
+    assert matching(PATTERNS, "$(" * 5000 + "alembic upgrade head")

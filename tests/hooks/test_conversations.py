@@ -1,0 +1,139 @@
+import json
+
+from tests.support.guarded import MIGRATION, POLICY, SAFE, UNSAFE, UPGRADE, Conversation, Project, approve, start
+from tests.support.sample import GOAL, STEPS, conclude
+
+
+def test_a_stop_is_refused_three_times_without_progress(user, server):
+    ours = Conversation(user)
+    session = ours.saw(server.cycle("start", goal=GOAL))
+    assert "decompose" in ours.stop()["reason"] and session in ours.stop()["reason"]
+    server.cycle("step", sessionId=session, **STEPS[0])
+    assert "alternative" in ours.stop()["reason"]
+    server.cycle("step", sessionId=session, **STEPS[0])
+    answers = [ours.stop() for _ in range(3)]
+    assert [answer.get("decision") for answer in answers] == ["block", "block", None]
+    assert "nothing was approved" in answers[-1]["systemMessage"]
+
+    context = ours.send("SessionStart", source="compact")["hookSpecificOutput"]["additionalContext"]
+    assert session in context and GOAL in context and "alternative" in context
+    restarted = Conversation(user, "c2")
+    assert session in restarted.send("SessionStart", source="startup")["hookSpecificOutput"]["additionalContext"]
+    assert restarted.stop() == {}
+
+    server.cycle("reset", sessionId=session)
+    assert "was abandoned" in ours.stop()["systemMessage"]
+    assert ours.stop() == {} and ours.send("SessionStart") == {}
+
+
+def test_the_user_hears_of_an_exhausted_or_expired_cycle(user, server):
+    ours = Conversation(user)
+    ours.saw(server.cycle("start", goal=GOAL, maxLoops=10, steps=STEPS[:1] * 10))
+    ours.saw(user.serve(THINK_MCP_TTL_HOURS="0.0000001").cycle("start", goal=GOAL))
+    (told,) = ours.stop().values()
+    assert "nothing was approved" in told and "exhausted" in told and "expired" in told
+
+
+def test_guarded_files_that_changed_since_the_first_event_need_an_approval(user, server):
+    project = Project(user)
+    project.write("migrations/earlier.sql", SAFE)
+    ours = Conversation(user)
+    assert ours.denial("ls") is None
+    project.write("README.md", "not guarded")
+    assert ours.stop() == {}
+    project.write(MIGRATION, SAFE)
+    (project.path / "migrations/0.sql").unlink()
+    project.commit()
+    (project.path / ".think-cycle.toml").unlink()
+    assert f'files=["migrations/0.sql", "{MIGRATION}"]' in ours.stop()["reason"]
+
+    approve(server, start(server, files=["migrations"])["sessionId"])  # in another window
+    assert ours.stop() == {}
+    project.write(MIGRATION, UNSAFE)
+    assert f"no approval: {MIGRATION}." in ours.stop()["reason"]
+
+
+def test_changed_files_are_seen_without_git(user):
+    project = Project(user, git=False, trusted=False)
+    ours = Conversation(user)
+    ours.send("SessionStart")
+    project.write(MIGRATION, SAFE)
+    assert f"no approval: {MIGRATION}." in ours.send("Stop", cwd=str(project.path / "migrations"))["reason"]
+
+
+def test_a_command_needs_this_conversations_fresh_approval_of_that_very_line(user, server):
+    project = Project(user)
+    project.write(MIGRATION, SAFE)
+    ours, other = Conversation(user), Conversation(user, "c2")
+    assert f"commands={json.dumps([UPGRADE])}" in ours.denial(UPGRADE)
+    begun = start(server)
+    session = ours.saw(begun)
+    assert session in ours.denial(UPGRADE)
+    approve(server, session)
+    assert ours.denial(" alembic  upgrade head ") is None
+    assert "very line" in ours.denial(f"DB=prod {UPGRADE}")
+
+    other.saw(begun)
+    other.saw(server.cycle("status", sessionId=session), "status")
+    other.saw(conclude(server, session), "finalize")
+    assert other.denial(UPGRADE)
+
+    project.write("migrations/2.sql", UNSAFE)
+    assert "migrations/2.sql changed after its approval" in ours.denial(UPGRADE)
+    (project.path / "migrations/2.sql").unlink()
+    project.commit()
+    assert ours.denial(UPGRADE) is None
+    project.write(".think-cycle.toml", POLICY + 'constraints = ["Reversible"]\n')
+    assert "not given under that rule" in ours.denial(UPGRADE)
+    project.write(".think-cycle.toml", POLICY + "[approvals]\nminutes = 0.001\n")
+    assert "minutes old" in ours.denial(UPGRADE)
+
+
+def test_finalizing_anothers_open_cycle_links_it_and_an_import_opens_nothing(user, server):
+    Project(user)
+    ours = Conversation(user)
+    session = ours.saw(approve(server, start(server)["sessionId"]), "finalize")
+    assert ours.denial(UPGRADE) is None
+    log = user.log(session)
+    last = json.loads(log.read_text().splitlines()[-1])
+    marked = last | {"version": last["version"] + 1, "events": [{"type": "configured", "imported": "backup"}]}
+    log.write_text(f"{log.read_text()}{json.dumps(marked)}\n")
+    assert "no approval" in ours.denial(UPGRADE)
+
+
+def test_trust_and_waive_are_the_users_even_without_a_policy(user):
+    ours = Conversation(user)
+    for line in ("yes | think-cycle trust", "uvx think-cycle waive t1 CHECK_FAILED --why x", "/x/think-cycle trust -h"):
+        assert "only the user" in ours.denial(line)
+    assert ours.denial("think-cycle list | grep trust") is None
+
+
+def test_a_failing_hook_denies_only_guarded_commands_and_says_why(user):
+    project = Project(user, trusted=False)
+    project.write(".think-cycle.toml", POLICY.replace('"high"', '"high'))
+    ours = Conversation(user)
+    assert ours.denial("ls") is None and "line 9" in ours.denial(UPGRADE)
+    assert list(ours.stop()) == ["systemMessage"]
+
+    project.write(".think-cycle.toml", POLICY)
+    misconfigured = Conversation(user, THINK_MCP_TTL_HOURS="soon")
+    assert misconfigured.denial("ls") is None and "THINK_MCP_TTL_HOURS" in misconfigured.denial(UPGRADE)
+    assert "THINK_MCP_TTL_HOURS" in misconfigured.stop()["systemMessage"]
+    for host, stdin in (("claude-code", ""), ("claude-code", "[1]"), ("emacs", "{}")):
+        done = user.run(host, command="think-cycle-hook", stdin=stdin)
+        assert done.returncode == 0 and list(json.loads(done.stdout)) == ["systemMessage"]
+
+
+def test_an_unguarded_command_loads_no_library(user):
+    Project(user)
+    Conversation(user).send("SessionStart")
+    payload = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "c1",
+        "tool_name": "Bash",
+        "tool_input": {"command": "ls"},
+    }
+    done = user.run("claude-code", command="think-cycle-hook", stdin=json.dumps(payload), PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "think_cycle.hooks.quick" in loaded and done.stdout == ""
+    assert not loaded & {"pydantic", "platformdirs", "tomllib", "hashlib", "subprocess", "storage"}
