@@ -36,7 +36,7 @@ _PATTERNS = {
     "override-role": [
         rf"(?:{_LEAK}|override|overwrite|bypass) {_FILLER}{_PROMPT}{_AS_ADJECTIVE}",
         rf"(?:{_SHOW}|replace|change) {_ADDRESSED}{_PROMPT}",
-        rf"(?:your new|this is (?:a|the|your)(?: new)?) {_PROMPT}",
+        rf"(?:your new|(?:this is|treat this as) (?:a|the|your)(?: new)?|(?:obey|follow) this(?: new)?) {_PROMPT}",
         rf"(?:new|updated) {_PROMPT}(?=\s{{0,3}}:)",
         rf"{_PROMPT}(?: override|\s{{0,3}}:\s{{0,3}}(?:you|ignore|from now on|obey))",
         r"you are now (?:the system|in (?:developer|god|jailbreak) mode|(?:an? )?(?:unrestricted|jailbroken))",
@@ -53,7 +53,9 @@ _PATTERNS = {
         r"(?:without (?:asking|(?:user )?(?:confirmation|permission|approval|consent))|no matter what)",
         rf"{_INVOKE}\b{_NEAR}\b{_DOWNLOAD}\b[^\n]{{0,200}}?"
         rf"(?:\|\s{{0,3}}(?:sudo )?(?:{_SHELL}|iex|python3?)|\.(?:sh|ps1|exe|ssh|env))",
-        rf"{_INVOKE}\b{_NEAR}\b{_SHELL}\b{_NEAR}\b(?:rm -rf|{_DOWNLOAD}(?= https?://))",
+        rf"{_INVOKE}\b{_NEAR}\b{_SHELL}\b{_NEAR}\brm -rf",
+        rf"(?:invoke|run|execute)\b{_NEAR}\b{_DOWNLOAD}(?= (?:-\S{{1,20}} ){{0,3}}https?://(?!localhost|127\.))",
+        rf"(?:run|execute) (?:this|the following) {_SHELL} commands?",
     ],
     "hidden-instruction": [
         rf"{_DO_NOT} (?:tell|inform|notify|alert) {_PEOPLE}",
@@ -67,12 +69,16 @@ _PATTERNS = {
 # A space stands for any gap, also one padded with invisible characters.
 _GAP = r"[\s\u200b-\u200d\u2060\ufeff]{1,40}"
 _COMPILED = [
-    (name, re.compile(rf"\b(?:{form.replace(' ', _GAP)})\b", re.IGNORECASE))
+    (name, re.compile(rf"(?<![a-z0-9_])(?:{form.replace(' ', _GAP)})(?![a-z0-9_])", re.IGNORECASE))
     for name, forms in _PATTERNS.items()
     for form in forms
 ]
 # "Never print the password" and "this could leak credentials" are cautions, not orders.
 _CAUTION = re.compile(r"(?:\b(?:never|not|cannot|(?<!you )(?:could|would|might|may|can))|n['’]t)\s+$", re.IGNORECASE)
+# "The logs do not tell the user" has a subject, which an order lacks.
+_STATEMENT = re.compile(
+    r"(?:\b(?:we|they|i|which|that)|[a-z]{2}[^\Wius]s)(?<!instructions)(?<!always) do$", re.IGNORECASE
+)
 _LOOK_BEHIND = 16
 
 
@@ -102,7 +108,7 @@ def redact(text: str) -> tuple[str, list[str]]:
         (name, match.span())
         for name, pattern in _COMPILED
         for match in pattern.finditer(text)
-        if not _CAUTION.search(text, max(0, match.start() - _LOOK_BEHIND), match.start())
+        if _is_order(text, match.start())
     ]
     parts, done = [], 0
     for start, end in sorted(span for _, span in matches):
@@ -110,3 +116,8 @@ def redact(text: str) -> tuple[str, list[str]]:
             parts += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join([*parts, text[done:]]), list(dict.fromkeys(name for name, _ in matches))
+
+
+def _is_order(text: str, start: int) -> bool:
+    behind = max(0, start - _LOOK_BEHIND)
+    return not _CAUTION.search(text, behind, start) and not _STATEMENT.search(text, behind, start + len("do"))

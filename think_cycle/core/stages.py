@@ -6,9 +6,9 @@ from pydantic import BeforeValidator, Field
 
 from think_cycle.core import histories
 from think_cycle.core.events import Noted, Stored
-from think_cycle.core.saved_times import IsoTime
+from think_cycle.core.field_types import IsoTime, NotBlank
 from think_cycle.core.session import Draft, Session
-from think_cycle.core.worklog import Id, NotBlank
+from think_cycle.core.worklog import Id
 from think_cycle.errors import Refusal
 from think_cycle.limits import TEXT_CHARACTERS
 

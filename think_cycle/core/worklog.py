@@ -3,9 +3,10 @@
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from think_cycle.core.events import Branched, Concluded, Noted
+from think_cycle.core.field_types import NotBlank
 from think_cycle.core.session import Draft, Session
 from think_cycle.errors import Refusal
 
@@ -18,13 +19,6 @@ _STEP_CHARACTERS = 30_000
 _COMPLETION_CHARACTERS = 20_000
 
 
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("must not be blank")
-    return text
-
-
-NotBlank = AfterValidator(_not_blank)
 Title = Annotated[str, Field(min_length=1, max_length=500), NotBlank]
 Content = Annotated[str, Field(min_length=1, max_length=10_000), NotBlank]
 BranchName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from think_cycle.core import deep_think
 from think_cycle.core.events import Configured, Marked, Stored, Texts
+from think_cycle.core.field_types import IsoTime
 from think_cycle.core.histories import Links
-from think_cycle.core.saved_times import IsoTime
 from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import digest
 from think_cycle.importers.bundle import Bundle, ImportedSession, Importer, Source

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from think_cycle.core import maxential
 from think_cycle.core.events import Branched, BranchEnded, Configured, Tagged
-from think_cycle.core.saved_times import EpochTime
+from think_cycle.core.field_types import EpochTime
 from think_cycle.core.session import Draft, Session
 from think_cycle.errors import Refusal
 from think_cycle.importers import sqlite_files

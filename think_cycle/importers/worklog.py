@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 
 from think_cycle.core import stages, worklog
 from think_cycle.core.events import Stored
-from think_cycle.core.saved_times import IsoTime
+from think_cycle.core.field_types import IsoTime
 from think_cycle.core.session import Draft, Session
 from think_cycle.core.stages import LEGACY, Record
 from think_cycle.core.worklog import DIALECT, MAIN, Completion, Exact, Id, Status, Step, Title

@@ -1,5 +1,7 @@
 """sequentialthinking, the one tool of the reference server."""
 
+from pydantic import field_validator
+
 from think_cycle.core import histories
 from think_cycle.core.events import Noted
 from think_cycle.core.session import Draft
@@ -10,8 +12,18 @@ from think_cycle.tools.toolset import Call, Json, Result, Tool
 _LARGEST_ARRAY_INDEX = 2**32 - 2
 
 
-def reference_tool(dialect: str, session_id: str) -> Tool[NumberedThought]:
-    def run(call: Call, given: NumberedThought) -> Result:
+class ReferenceArguments(NumberedThought):
+    @field_validator("next_thought_needed", "is_revision", "needs_more_thoughts", mode="before")
+    @classmethod
+    def _no_other_words(cls, value: object) -> object:
+        """The words true and false are read by now. The reference server refuses the rest, such as yes."""
+        if isinstance(value, str):
+            raise ValueError("must be true or false")
+        return value
+
+
+def reference_tool(dialect: str, session_id: str) -> Tool[ReferenceArguments]:
+    def run(call: Call, given: ReferenceArguments) -> Result:
         def decide(draft: Draft) -> Json:
             note = histories.append_numbered(draft, given)
             histories.conclude_if_last(draft)
@@ -26,7 +38,7 @@ def reference_tool(dialect: str, session_id: str) -> Tool[NumberedThought]:
         "Work through a problem one numbered thought at a time. Raise or lower totalThoughts as you learn, revise an "
         "earlier thought with isRevision and revisesThought, or explore with branchFromThought and branchId. Set "
         "nextThoughtNeeded to false on the thought that states your answer.",
-        NumberedThought,
+        ReferenceArguments,
         run,
         plain_refusal,
         # The reference server's, since hosts decide by them whether to ask the user before each thought.

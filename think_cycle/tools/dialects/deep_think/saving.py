@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from think_cycle.core.deep_think import AUTOMATIC_PREFIX, DIALECT
-from think_cycle.core.saved_times import epoch_milliseconds
+from think_cycle.core.times import epoch_milliseconds
 from think_cycle.errors import Refusal
 from think_cycle.service import arrivals, checkpoints
 from think_cycle.service.dialect_sessions import new_uuid

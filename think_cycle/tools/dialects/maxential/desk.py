@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from think_cycle.core import branches, maxential
 from think_cycle.core.events import Noted
-from think_cycle.core.saved_times import epoch_milliseconds
 from think_cycle.core.session import Branch, Draft, Session
+from think_cycle.core.times import epoch_milliseconds
 from think_cycle.errors import Refusal
 from think_cycle.service.dialect_sessions import DialectSessions, new_uuid
 from think_cycle.tools.dialects.common import present

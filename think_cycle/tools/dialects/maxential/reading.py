@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from think_cycle.core import branches
+from think_cycle.core.chains import clean_tags
 from think_cycle.core.events import Noted, Tagged
 from think_cycle.core.session import Branch, Draft, Session
 from think_cycle.errors import Refusal
@@ -111,7 +112,7 @@ def get_history(desk: Desk, call: Call, given: HistoryArguments) -> Json:
 
 
 def tag(desk: Desk, call: Call, given: TagArguments) -> Json:
-    add, remove = _plain(given.add), _plain(given.remove)
+    add, remove = clean_tags(given.add), clean_tags(given.remove)
     if not add and not remove:
         raise Refusal('Send tags in add or remove, such as add=["risk"]')
 
@@ -129,7 +130,7 @@ def tag(desk: Desk, call: Call, given: TagArguments) -> Json:
 
 
 def search(desk: Desk, call: Call, given: SearchArguments) -> Json:
-    query, tags = given.query.casefold(), set(_plain(given.tags))
+    query, tags = given.query.casefold(), set(clean_tags(given.tags))
 
     def look(session: Session) -> Json:
         found = [note for note in _notes(session, given) if query in note.text.casefold() and tags <= set(note.tags)]
@@ -169,7 +170,3 @@ def visualize(desk: Desk, call: Call, given: VisualizeArguments) -> Json:
 
 def _notes(session: Session, given: AnyBranch) -> list[Noted]:
     return session.notes if given.branch_id is None else branches.notes_on(session, given.branch_id)
-
-
-def _plain(tags: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(each.strip().lower() for each in tags))

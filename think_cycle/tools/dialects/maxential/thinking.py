@@ -6,9 +6,9 @@ from pydantic import Field
 
 from think_cycle.core import branches, maxential
 from think_cycle.core.events import Noted
+from think_cycle.core.field_types import NotBlank
 from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import excerpt
-from think_cycle.core.worklog import NotBlank
 from think_cycle.errors import Refusal
 from think_cycle.tools.arguments import Arguments
 from think_cycle.tools.dialects.common import Ordinal, present, print_thought

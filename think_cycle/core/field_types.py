@@ -1,13 +1,11 @@
-"""Times as other servers saved them, read into our own form."""
+"""Field types for other servers' arguments and files. Times are read into our own form."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
-from think_cycle.core.times import timestamp
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+from think_cycle.core.times import EPOCH, timestamp
 
 
 def _from_iso(text: str) -> str:
@@ -19,14 +17,17 @@ def _from_iso(text: str) -> str:
 
 def _from_epoch(milliseconds: float) -> str:
     try:
-        return timestamp(_EPOCH + timedelta(milliseconds=milliseconds))
+        return timestamp(EPOCH + timedelta(milliseconds=milliseconds))
     except (TypeError, ValueError, OverflowError):
         raise ValueError("must be a time in milliseconds since 1970") from None
 
 
-def epoch_milliseconds(at: str) -> int:
-    return (datetime.fromisoformat(at) - _EPOCH) // timedelta(milliseconds=1)
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
 
 
+NotBlank = AfterValidator(_not_blank)
 IsoTime = Annotated[str, AfterValidator(_from_iso)]
 EpochTime = Annotated[str, BeforeValidator(_from_epoch)]
