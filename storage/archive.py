@@ -26,9 +26,8 @@ def write(file: IO[bytes], logs: Iterable[tuple[Key, list[Commit]]], at: str) ->
     checksum = hashlib.sha256()
     entries = ({**key._asdict(), "commit": commit} for key, commits in logs for commit in commits)
     for value in itertools.chain([{"kind": KIND, "format": FORMAT, "at": at}], entries):
-        line = lines.encode(value)
-        checksum.update(line)
-        file.write(line + b"\n")
+        checksum.update(_canonical(value))
+        file.write(lines.encode(value) + b"\n")
     file.write(lines.encode({"end": True, "sha256": checksum.hexdigest()}) + b"\n")
 
 
@@ -39,8 +38,13 @@ def is_archive(file: IO[bytes]) -> bool:
     return "".join(f'"kind":"{KIND}"'.split()) in "".join(text.split())
 
 
+def verify(file: IO[bytes]) -> int:
+    """Check that the file is as it was written, and count its logs."""
+    return sum(1 for _ in itertools.groupby(key for key, _ in _entries(file)))
+
+
 def read(file: IO[bytes]) -> Iterator[tuple[Key, list[Commit]]]:
-    """From the file's start. Only having read to the end shows that what came before was sound."""
+    """From the file's start, a log at a time."""
     for key, entries in itertools.groupby(_entries(file), lambda entry: entry[0]):
         commits = [commit for _, commit in entries]
         try:
@@ -51,7 +55,7 @@ def read(file: IO[bytes]) -> Iterator[tuple[Key, list[Commit]]]:
 
 def _entries(file: IO[bytes]) -> Iterator[tuple[Key, Any]]:
     checksum, values = hashlib.sha256(), _values(file)
-    for place, (number, line, value) in enumerate(values):
+    for place, (number, value) in enumerate(values):
         if not place:
             if value.get("format") != FORMAT:
                 found = repr(value.get("format"))[:20]
@@ -66,11 +70,11 @@ def _entries(file: IO[bytes]) -> Iterator[tuple[Key, Any]]:
             yield Key(value["space"], name), value.get("commit")
         else:
             raise BadArchive(f"line {number} does not name a log")
-        checksum.update(line.encode())
+        checksum.update(_canonical(value))
     raise BadArchive("it is cut off: its last line is missing")
 
 
-def _values(file: IO[bytes]) -> Iterator[tuple[int, str, dict[str, Any]]]:
+def _values(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
     """A shell's redirection or an editor may have changed the encoding and the line ends."""
     file.seek(0)
     encoding = _encoding(file.read(2))
@@ -79,7 +83,7 @@ def _values(file: IO[bytes]) -> Iterator[tuple[int, str, dict[str, Any]]]:
     try:
         for number, raw in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
             if line := raw.strip():
-                yield number, line, _value(line, number, is_whole=raw.endswith("\n"))
+                yield number, _value(line, number, is_whole=raw.endswith("\n"))
     except UnicodeError:
         raise BadArchive("it is cut off or damaged: part of it is not text") from None
     finally:
@@ -89,7 +93,7 @@ def _values(file: IO[bytes]) -> Iterator[tuple[int, str, dict[str, Any]]]:
 
 def _value(line: str, number: int, is_whole: bool) -> dict[str, Any]:
     try:
-        value = json.loads(line, parse_constant=int)  # which refuses NaN and Infinity
+        value = lines.STRICT_JSON.decode(line)
     except (ValueError, RecursionError):
         value = None
     if isinstance(value, dict):
@@ -97,6 +101,11 @@ def _value(line: str, number: int, is_whole: bool) -> dict[str, Any]:
     if is_whole:
         raise BadArchive(f"line {number} is not a JSON object, so the file was damaged or reformatted")
     raise BadArchive(f"it is cut off in line {number}")
+
+
+def _canonical(value: object) -> bytes:
+    """The same whatever spacing, escapes and order of keys a tool has given the line."""
+    return json.dumps(value, sort_keys=True).encode()
 
 
 def _encoding(opening: bytes) -> str:

@@ -181,7 +181,7 @@ class Database:
                 f"another process has held a lock in {self._name} for over {self._wait:g} s. Nothing was stored; retry"
             )
         if is_lost or (isinstance(error, psycopg.OperationalError) and not isinstance(error, errors.DiskFull)):
-            return StoreBusy(f"cannot reach {self._name}: {cause}. Nothing was stored; retry when it is back")
+            return StoreBusy(f"cannot reach {self._name}: {cause}. Nothing was stored; retry once that is mended")
         return StoreError(f"cannot use {self._name}: {cause}")
 
 

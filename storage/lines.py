@@ -8,6 +8,8 @@ from typing import NamedTuple
 from storage.protocol import Commit, DamagedLog, NewerFormat
 
 FORMAT = 1
+# `int` refuses NaN and Infinity, which could not be written again.
+STRICT_JSON = json.JSONDecoder(parse_constant=int)
 
 
 class Parsed(NamedTuple):
@@ -28,7 +30,7 @@ def encode_all(commits: Iterable[Commit]) -> bytes:
 def decode(line: bytes | str, where: str, version: int | None = None) -> Commit:
     """One commit, which must have `version` if that is given."""
     try:
-        commit = json.loads(line if isinstance(line, str) else line.decode())
+        commit = STRICT_JSON.decode(line if isinstance(line, str) else line.decode())
     except (ValueError, RecursionError):
         raise DamagedLog(f"{where} is not JSON. The log was left as it is; repair that line") from None
     return check(commit, where, version)

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.inprocess import Agent, steps_in
+from storage.protocol import Key
+from tests.support.inprocess import Agent, recalled, steps_in
 from tests.support.postgres import empty_database
-from tests.support.sample import GOAL, STEPS
+from tests.support.sample import GOAL, STEPS, approved
 from think_cycle.core.commits import fold
 from think_cycle.core.session import Session
 from think_cycle.service import catalog, recall, upkeep
@@ -70,3 +71,12 @@ def test_a_server_killed_mid_call_keeps_its_word_and_a_retry_doubles_nothing(use
     everything = {start(server, number) for number in [*acknowledged, *unanswered]}
     assert {steps_in(server, session_id) for session_id in everything} == {3}
     assert len(list(user.data.glob("sessions/*.jsonl"))) == len(everything) == next(calls)
+
+
+def test_a_running_server_saves_the_insight_that_a_killed_one_did_not(user):
+    with Agent(user.data) as survivor, Agent(user.data) as killed:
+        assert not recalled(survivor)
+        session_id = approved(killed)
+        killed.workspace.store.remove(Key("insights", session_id))
+        upkeep.sweep(survivor.workspace)
+        assert list(recalled(survivor)) == [session_id]

@@ -1,6 +1,7 @@
 import codecs
 import contextlib
 import io
+import json
 import stat
 import sys
 from datetime import timedelta
@@ -103,13 +104,12 @@ def test_a_later_backup_updates_what_was_not_touched_and_keeps_the_rest(place, b
 
 
 def test_a_deleted_session_can_be_restored_and_an_expired_one_is_not_saved(place, backup_of):
-    agent, session_ids = place("data"), []
     worked(place("data", ttl=timedelta(microseconds=1)))
-    session_ids.append(approved(agent))
+    session_id = approved(agent := place("data"))
     backup = backup_of(agent)
-    deletion.delete_all(agent.workspace, session_ids)
+    deletion.delete(agent.workspace, session_id)
     assert backups.restore(agent.workspace, backup).written == {"sessions": 1, "insights": 1}
-    assert list(recalled(agent)) == session_ids
+    assert list(recalled(agent)) == [session_id]
     assert backups.restore(place("new").workspace, backup).written["sessions"] == 1
 
 
@@ -119,8 +119,9 @@ def test_a_deleted_session_can_be_restored_and_an_expired_one_is_not_saved(place
         lambda data: codecs.BOM_UTF8 + data.replace(b"\n", b"\r\n") + b"\r\n",
         lambda data: data.decode().replace("\n", "\r\n").encode("utf-16"),
         lambda data: b"\n" + data.rstrip(),
+        lambda data: "\n".join(json.dumps(json.loads(line), sort_keys=True) for line in data.splitlines()).encode(),
     ],
-    ids=["BOM and CRLF", "UTF-16", "other blank lines"],
+    ids=["BOM and CRLF", "UTF-16", "other blank lines", "other spacing, escapes and order"],
 )
 def test_a_backup_that_was_saved_again_restores_the_same(place, backup_of, resave):
     old, new = place("old"), place("new")

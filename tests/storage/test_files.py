@@ -1,4 +1,5 @@
 import codecs
+import contextlib
 import json
 import os
 import stat
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from storage import journal, lines
 from storage.files import LOCK_FILES, FileStore
-from storage.protocol import DamagedLog, Key
+from storage.protocol import DamagedLog, Key, StoreBusy
 from tests.support.logs import KEY, OTHER, append, commit, tail_after, texts
 
 
@@ -152,3 +153,18 @@ def test_any_bytes_are_commits_in_sequence_or_a_damaged_log(pieces):
         assert " of log " in str(damage)
     else:
         assert [each["version"] for each in commits] == list(range(1, len(commits) + 1))
+
+
+def test_a_snapshot_is_of_one_moment_although_a_writer_takes_every_chance(store, root):
+    writer = FileStore(root, lock_wait=0)
+    store.rewrite(OTHER, lambda _: writer.read(KEY))
+
+    class Interrupted(FileStore):
+        def read(self, key):
+            with contextlib.suppress(StoreBusy):
+                append(writer, KEY)
+                append(writer, OTHER)
+            return super().read(key)
+
+    snapshot = dict(Interrupted(root).snapshot(["sessions"]))
+    assert len(snapshot[KEY]) == len(snapshot[OTHER]) > 3

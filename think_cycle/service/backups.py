@@ -62,12 +62,12 @@ def is_backup(path: Path) -> bool:
 
 def restore(workspace: Workspace, path: Path, progress: Callable[[int, int], None] | None = None) -> Restored:
     """The file is checked whole before anything is written. A restore that was cut off can be repeated."""
-    restored, total = Restored(), 0
+    restored = Restored()
     try:
         with path.open("rb") as file:
+            total = archive.verify(file)
             for key, commits in archive.read(file):
                 _check(key, commits)
-                total += 1
             for done, (key, commits) in enumerate(archive.read(file), 1):
                 match restoring.restore_log(workspace, key, commits):
                     case "written":

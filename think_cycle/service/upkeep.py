@@ -20,6 +20,8 @@ _PAUSE_AFTER_JUMP_SECONDS = 3600.0
 
 
 def sweep(workspace: Workspace) -> None:
+    # Another process may have been killed between an approval and its insight, and this one may run for months.
+    workspace.redo(sessions.SAVE_MISSING_INSIGHTS)
     for session_id in catalog.expired(workspace):
         try:
             sessions.remove_if_expired(workspace, session_id)
