@@ -107,8 +107,10 @@ def test_calls_sent_without_waiting_are_stored_in_their_order(shared_server):
     session_id = shared_server.cycle("start", goal=GOAL)["sessionId"]
     calls = [{"name": "think_cycle", "arguments": {"action": "step", "sessionId": session_id, **s}} for s in STEPS]
     sent = [shared_server.send("tools/call", call) for call in calls]
+    status = {"action": "status", "sessionId": session_id}
+    sent.append(shared_server.send("tools/call", {"name": "think_cycle", "arguments": status}))
     counts = [Reply(shared_server.receive(number))["loop"]["current"] for number in sent]
-    assert counts == list(range(1, len(STEPS) + 1))
+    assert counts == [*range(1, len(STEPS) + 1), len(STEPS)]
 
 
 @posix_only

@@ -59,7 +59,12 @@ def _tool_handlers(toolset: Toolset, workspace_of: WorkspaceOf, window: Window |
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool {params.name[:60]!r}; there are {', '.join(tools)}")
         raw, call = params.arguments or {}, Call(workspace_of(context), window)
-        result = await anyio.to_thread.run_sync(tool.call, call, raw, limiter=None if tool.may_wait(raw) else in_order)
+        limiter = in_order
+        if limiter and tool.may_wait(raw):
+            # It holds up no later call, but must still see what the earlier ones did.
+            await anyio.to_thread.run_sync(lambda: None, limiter=limiter)
+            limiter = None
+        result = await anyio.to_thread.run_sync(tool.call, call, raw, limiter=limiter)
         if call.progress:
             await context.session.report_progress(*call.progress)
         content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
