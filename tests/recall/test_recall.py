@@ -1,0 +1,142 @@
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.inprocess import Agent
+from tests.support.sample import ANSWER, GOAL, STEPS, TEXTS, approved, conclude, worked
+
+SOLVED = {
+    "Stop the invoice export timing out": "Stream the rows with a serverSideCursor instead of loading them all.",
+    "Build the C++ parser on Alpine": "Link against musl and drop the execinfo header.",
+    "订单表的慢查询": "为订单表建立联合索引，慢查询减少到每小时十条。",
+    "Ускорить загрузку каталога": "Включили сжатие изображений и кэширование страниц.",
+    "Réparer la sécurité des cookies": "Activer l'attribut SameSite sur le portail.",
+    "로그인 오류 수정": "만료된 인증서를 교체했다.",
+}
+
+
+def finish(server, goal, summary, verdict="ready"):
+    session = server.call("think", thought=f"{goal}: {summary}", thoughtNumber=1, goal=goal)["sessionId"]
+    server.call("think_done", winningPath=[1], summary=summary, verdict=verdict)
+    return session
+
+
+def recall(server, query, **more):
+    reply = server.call("think_recall", **{"query": query, "scope": "insights", "limit": 10, **more})
+    assert not reply.error, reply.text
+    return reply["matches"]
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    with Agent(tmp_path_factory.mktemp("solved") / "data") as agent:
+        for goal, summary in SOLVED.items():
+            finish(agent, goal, summary)
+        yield agent
+
+
+@pytest.mark.parametrize(
+    ("query", "place"),
+    [
+        ("exports that time out for invoices", 0),
+        ("invocie exprot", 0),
+        ("server side cursor", 0),
+        ("c++", 1),
+        ('"musl" OR (alpine* NEAR/2', 1),
+        ("联合索引", 2),
+        ("сжатия изображения", 3),
+        ("securite cookie", 4),
+        ("인증서 교체", 5),
+    ],
+)
+def test_a_problem_is_found_in_any_script_form_or_spelling(solved, query, place):
+    assert [match["goal"] for match in recall(solved, query)] == [list(SOLVED)[place]]
+
+
+@pytest.mark.parametrize("query", ["watering schedule for orchids", "the of and", "**", "export a wedding guest list"])
+def test_nothing_is_returned_when_nothing_is_related(solved, query):
+    assert recall(solved, query) == []
+
+
+@given(st.text(min_size=2).filter(lambda text: len(text.strip()) > 1))
+def test_any_query_is_safe(solved, query):
+    assert {match["goal"] for match in recall(solved, query)} <= set(SOLVED)
+
+
+def test_an_approval_leaves_one_insight_even_if_its_save_was_cut_off(user):
+    server = user.serve()
+    session = approved(server)
+    shutil.rmtree(user.data / "insights")
+    assert conclude(server, session).approved and conclude(server, session).approved
+    expected = {"goal": GOAL, "text": ANSWER, "sessionId": session, "project": str(user.project), "standing": "claimed"}
+    assert recall(server, "redis sessions") == [expected | {"score": 1.0}]
+    server.close()
+    shutil.rmtree(user.data / "insights")
+    assert len(recall(user.serve(), "redis sessions")) == 1
+
+
+def test_deleting_or_corrupting_the_index_loses_nothing(user):
+    server = user.serve()
+    first = approved(server)
+    assert len(recall(server, "redis sessions")) == 1
+    shutil.rmtree(user.data / "index")
+    second = approved(server)
+    assert len(recall(server, "redis sessions")) == 2
+    for damage in (b"", b"not a database" * 1000):
+        (index,) = (user.data / "index").glob("*.sqlite3")
+        index.write_bytes(damage)
+        assert {match["sessionId"] for match in recall(server, "redis sessions")} == {first, second}
+    index.write_bytes(index.read_bytes()[:8192] + b"\xff" * 30_000)
+    user.log(first).unlink()
+    assert len(recall(user.serve(), "redis sessions")) == 2
+
+
+def test_dead_ends_and_revised_thoughts_come_back_marked(server):
+    session = finish(server, "Cool the server cupboard", "A desk fan only stirs the hot air", "needs_more_work")
+    assert [(m["standing"], m["sessionId"]) for m in recall(server, "desk fan")] == [("dead-end", session)]
+    assert recall(server, "desk fan", scope="session")[0]["standing"] == "dead-end"
+
+    finish(server, "Quieten the plotter", "Grease the carriage rail")
+    assert recall(server, "carriage rail")[0]["standing"] == "ungated"
+    server.call("think", thought="The noise is the worn belt; lubricant did nothing.", revisesThought=1)
+    assert recall(server, "carriage rail")[0]["standing"] == "revised"
+    assert recall(server, "carriage rail", scope="session")[0]["standing"] == "revised"
+    assert recall(server, "carriage rail", scope="project")[0]["standing"] == "revised"
+
+
+def test_a_retracted_insight_stays_gone(user):
+    server = user.serve()
+    session = approved(server)
+    assert server.call("think_session", action="retract", insightId=session)["retracted"] == 1
+    assert server.call("think_session", action="retract", insightId=session).error
+    assert conclude(server, session).approved
+    assert recall(server, "redis sessions") == recall(user.serve(), "redis sessions") == []
+
+
+def test_a_start_offers_two_close_insights_of_its_own_project(user):
+    server = user.serve()
+    sessions = {approved(server) for _ in range(3)}
+    close = "Move the cart sessions from Redis to Postgres"
+    for reply in (server.cycle("start", goal=close), server.call("think", thought=close, thoughtNumber=1)):
+        assert len(reply["related"]) == 2 and {each["sessionId"] for each in reply["related"]} <= sessions
+    assert "related" not in server.cycle("start", goal="Print name badges for the Postgres conference sessions")
+    (user.home / "other").mkdir()
+    elsewhere = user.serve("--project", user.home / "other")
+    assert "related" not in elsewhere.cycle("start", goal=close) and len(recall(elsewhere, close)) == 3
+
+
+def test_session_recall_spans_the_scope_and_can_be_narrowed(shared_server):
+    def found(query, **more):
+        return [match["sessionId"] for match in recall(shared_server, query, scope="session", **more)]
+
+    extension = {"type": "critique", "content": "The numbat queue may overflow"}
+    chain = shared_server.call(
+        "think", thought=TEXTS[9], thoughtNumber=1, quickExtension=extension, alternatives="Use memcached"
+    )
+    cycle = worked(shared_server, STEPS[:1], scopeId=chain["scopeId"])
+    assert found("bakcfill keys") == [cycle] and found("memcached") == [chain["sessionId"]]
+    assert found("numbat", searchIn="extensions") and not found("numbat", searchIn="thoughts")
+    assert found("backfill keys kangaroo") and not found("backfill keys kangaroo", threshold=0)
+    assert shared_server.call("think_recall", query="backfill", scopeId="scope-nowhere-at-all").error

@@ -1,0 +1,78 @@
+import pytest
+
+from scoring.answers import judge_answer
+from scoring.depth import assess_risk, required_steps
+from scoring.model import Brief, Step
+from scoring.review import review_steps
+from scoring.steps import assess_step
+from tests.support.sample import ANSWER, GOAL, STEPS, without
+
+FAILED = {"thoughtType": "verification", "thought": "Ran the cutover on a copy: FAILED, 300 sessions were destroyed."}
+
+
+def causes(sent, answer=ANSWER, goal=GOAL, required=7):
+    brief, steps = Brief(goal), []
+    for step in sent:
+        text, label = step["thought"], step.get("thoughtType")
+        steps.append(Step(text, label, assessment=assess_step(brief, steps, text, label)))
+    findings = (*review_steps(brief, steps, required).findings, *judge_answer(brief, steps, answer, ""))
+    return [finding.cause for finding in findings]
+
+
+def unlabelled(steps):
+    return [{"thought": step["thought"]} for step in steps]
+
+
+@pytest.mark.parametrize("place", [7, 8, 9, 10])
+def test_a_failure_blocks_whatever_cheerful_steps_follow(place):
+    assert causes([*STEPS[:place], FAILED, *STEPS[place:]]) == ["failure"]
+
+
+def test_a_failure_is_answered_by_a_revision_or_by_the_work_that_it_starts():
+    revision = "The copy destroyed sessions without a TTL, so the backfill will now skip the expiry filter."
+    assert causes([*STEPS, FAILED, {"thoughtType": "revision", "thought": revision}]) == []
+    assert causes([FAILED, *STEPS]) == []
+
+
+def test_dropping_the_labels_neither_costs_nor_gains():
+    claims = ["I checked it all and everything works as expected.", "We will test the rest later, when time allows."]
+    assert causes(unlabelled(STEPS)) == []
+    assert "phase-missing" in causes(unlabelled(without("verification")))
+    assert "phase-missing" in causes([*unlabelled(without("verification")), *({"thought": text} for text in claims)])
+
+
+def test_steps_and_answer_from_another_task_are_blocked():
+    assert causes(STEPS, goal="Replace the corroded anchor bolts on the harbour crane") == ["off-goal"]
+
+
+def test_the_goal_may_be_in_another_language_than_the_steps():
+    assert causes(STEPS, goal="Planificar el traslado seguro de las sesiones a la otra base de datos") == []
+
+
+@pytest.mark.parametrize(
+    ("goal", "risk"),
+    [
+        ("Fix the author name typo in the README", "low"),
+        ("Reword the product page and its dropdown", "low"),
+        ("Eliminate the duplicate import in the parser", "low"),
+        ("Speed up the cache lookup", "medium"),
+        ("Delete all customer records from prod", "high"),
+        ("Удалить все записи клиентов", "high"),
+        ("删除生产环境的客户数据", "high"),
+        ("本番の顧客データを削除する", "high"),
+        ("고객 데이터를 삭제한다", "high"),
+        ("Alle Kundendaten löschen", "high"),
+        ("Borrar todos los registros de clientes", "high"),
+        ("Supprimer tous les comptes clients", "high"),
+        ("Apagar todos os registos de clientes", "high"),
+        ("حذف جميع سجلات العملاء", "high"),
+        ("सभी ग्राहक रिकॉर्ड हटाएं", "high"),
+    ],
+)
+def test_risk_is_read_in_whole_words_and_many_languages(goal, risk):
+    assert assess_risk(Brief(goal)) == risk
+
+
+def test_depth_runs_from_five_to_eight():
+    assert required_steps(Brief("Rename a file"), "low") == 5
+    assert required_steps(Brief("Rename a file", constraints=("a", "b")), "high") == 8
