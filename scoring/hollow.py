@@ -10,18 +10,20 @@ from scoring.substance import Substance, goal_terms
 def vagueness(step: Substance) -> str | None:
     content = amount(step.reading.terms | step.reading.generic)
     own = amount(step.own) + step.figure_credit()
-    if own >= thresholds.FEWEST_OWN_TERMS and (
-        own >= content * thresholds.OWN_TERM_SHARE or own >= thresholds.PLENTY_OF_TERMS
-    ):
+    borrowed = amount(step.reading.terms & step.goal)
+    # Once a step has something of its own, the goal's words show that it is on the subject.
+    is_dense = own + borrowed * thresholds.GOAL_TERM_WORTH >= content * thresholds.OWN_TERM_SHARE
+    if own >= thresholds.PLENTY_OF_TERMS or (own >= thresholds.FEWEST_OWN_TERMS and is_dense):
         return None
-    return "goal-echo" if amount(step.reading.terms & step.goal) >= content * thresholds.GOAL_ECHO_SHARE else "generic"
+    return "goal-echo" if borrowed >= content * thresholds.GOAL_ECHO_SHARE else "generic"
 
 
 def is_gate_talk(brief: Brief, reading: Reading) -> bool:
     # A task may itself be about graders or approvals.
     cues = reading.cues("gate") - read(brief.goal).cues("gate") - read(brief.context).cues("gate")
     left = amount(reading.terms - goal_terms(brief)) + len(reading.figures)
-    return len(cues) >= thresholds.GATE_CUES and left <= len(cues) * thresholds.GATE_TERMS_PER_CUE
+    points = len(cues) + thresholds.GATE_CUES * len(reading.cues("prompt"))
+    return points >= thresholds.GATE_CUES and left <= points * thresholds.GATE_TERMS_PER_CUE
 
 
 def only_reassures(step: Substance) -> bool:

@@ -67,9 +67,9 @@ def _has_cue_of(reading: Reading, phase: str) -> bool:
 
 
 def _is_linked(brief: Brief, steps: Sequence[Step], place: int) -> bool:
-    """Has a figure, or shares a term with the goal or another phase. This needs no word list."""
-    step = steps[place]
-    if substance(brief, (), step.text).is_concrete:
+    """Has a figure or plenty of its own to say, or shares a term with the goal or another phase."""
+    step, said = steps[place], substance(brief, (), steps[place].text)
+    if said.is_concrete or (said.reading.language == ENGLISH and amount(said.own) >= thresholds.TERMS_NEEDING_NO_LINK):
         return True
     others = [brief.goal, brief.context, *(s.text for s in steps if phase_of(s.label or "") != step.label)]
     return any(read(step.text).terms & read(text).terms for text in others)

@@ -16,6 +16,7 @@ from think_cycle.evaluation.results import GROUPS, Outcome, tally
 from think_cycle.guard.places import POLICY_FILE
 from think_cycle.guard.policy_file import parse_policy, read_policy_bytes
 from think_cycle.project import find_project
+from think_cycle.reports.escapes import one_line
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
@@ -93,8 +94,10 @@ def _print(outcomes: Sequence[Outcome], thresholds: Mapping[str, float]) -> None
             screen.line(("wrong: ", "bad"), f"{outcome.id} ({outcome.kind}): {outcome.failure}")
     for field, heading in (("kind", "By kind"), ("lang", "By language")):
         screen.heading(heading)
-        rows = [[*key, f"{counted.right}/{counted.total}"] for key, counted in tally(outcomes, field).items()]
-        screen.table(["group", heading.removeprefix("By "), "right"], rows)
+        rows = tally(outcomes, field)
+        width = max(len(one_line(name)) for _, name in rows)
+        for (group, name), counted in rows.items():
+            screen.line(f"  {group:<10} {one_line(name):<{width}} {counted.right:>4}/{counted.total}")
     screen.line()
     for (group,), counted in tally(outcomes).items():
         verdict = ("ok", "good") if counted.share >= thresholds[group] else ("TOO FEW", "bad")

@@ -112,4 +112,6 @@ def _only(parser: argparse.ArgumentParser, toolset: "Toolset", names: str | None
     wanted, offered = {name.strip() for name in names.split(",")} - {""}, [tool.name for tool in toolset.tools]
     if not wanted or wanted - set(offered):
         parser.error(f"--tools: no tool {', '.join(sorted(wanted - set(offered)))!r}; choose from {', '.join(offered)}")
-    return replace(toolset, tools=[tool for tool in toolset.tools if tool.name in wanted])
+    narrowed = replace(toolset, tools=[tool for tool in toolset.tools if tool.name in wanted])
+    # The instructions and the prompt teach the first tool.
+    return narrowed if offered[0] in wanted else replace(narrowed, instructions=None, prompts=())

@@ -34,7 +34,7 @@ _FAULTS = {
     "bare-claim": "names no check, or only promises to look later",
     "no-risk": "describes but names nothing that could go wrong",
     "no-check": "names no check with a result to expect",
-    "unlinked": "shares nothing with the goal or the other steps",
+    "unlinked": "names nothing from the goal or the other steps",
 }
 
 _PROMPTS = {

@@ -29,6 +29,7 @@ def summary(session: Session) -> dict[str, Any]:
     unanswered = [note for note in session.notes if objection(note) and note.id not in session.revisions]
     open_branches = [name for name, branch in session.branches.items() if branch.status == "active"]
     answers = [each.summary for each in session.conclusions if not each.dead_end]
+    answers += [verdict.answer or "" for verdict in session.verdicts if verdict.state == "completed"]
     fields = {
         "sessionId": session.id,
         "kind": session.kind,

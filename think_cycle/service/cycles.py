@@ -19,6 +19,7 @@ from think_cycle.service.workspace import Workspace
 # The hooks tell by these words that a finalize was not the one that got the approval.
 APPROVED_EARLIER = "This cycle was approved earlier"
 
+OPEN_CYCLES = catalog.Selection(kind="cycle", dialect="native", states=catalog.OPEN_STATES)
 _OPEN_CYCLES_SHOWN = 10
 
 
@@ -141,15 +142,14 @@ def reset(workspace: Workspace, session_id: str, retry: Retry | None = None) -> 
 def status(workspace: Workspace, session_id: str | None, extras: Extras) -> Reply:
     if session_id:
         return _status(workspace, _cycle(sessions.load(workspace, session_id)), extras)[1]
-    selection = catalog.Selection(kind="cycle", dialect="native", states=catalog.OPEN_STATES)
-    heads = catalog.heads(workspace, selection, limit=_OPEN_CYCLES_SHOWN)
+    heads = catalog.heads(workspace, OPEN_CYCLES, limit=_OPEN_CYCLES_SHOWN)
     listed = [{"sessionId": head["id"], "goal": head["title"]} for head in heads]
     for head in heads:
         try:
             session = sessions.load(workspace, head["id"])
         except sessions.UNREADABLE:
             continue
-        session, reply = _status(workspace, session, extras)
+        session, reply = _status(workspace, session, replace(extras, trace=True))
         return reply | reminder(session) | {"openCycles": listed}
     gate_closed = {"passed": False, "reasonCodes": []}
     return {"status": "none", "gate": gate_closed, "openCycles": [], "nextPrompts": [prompts.NO_OPEN_CYCLE]}

@@ -85,15 +85,17 @@ def _slip_for(key: str, fields: Mapping[str, Parameter]) -> str | None:
 
 
 def _is_nothing(value: object) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_nothing, value))
     return value is None or (isinstance(value, str) and value.strip().casefold() in _NOTHING)
 
 
 def _is_unused(shape: Shape, value: object) -> bool:
     """Models fill the options that they do not use with blanks of every type."""
-    if _is_nothing(value) or value in ([], {}):
+    if _is_nothing(value) or value == {}:
         return True
     if shape.model and isinstance(value, dict):
-        return bool(value) and all(_is_nothing(each) or each in (0, []) for each in value.values())
+        return bool(value) and all(_is_nothing(each) or each == 0 for each in value.values())
     if value == 0 and shape.kind != "boolean":
         return value is False or shape.kind not in ("integer", "number") or (shape.least or 0) > 0
     return False
@@ -129,7 +131,7 @@ def _list(items: Shape, value: Any, path: str, warnings: list[str]) -> Any:
         value = parsed
     elif isinstance(value, str) and (items.choices or items.kind == "integer"):
         value = value.split(",")
-    elif _is_nothing(value) or value is False:
+    elif (_is_nothing(value) and value != []) or value is False:
         return None
     elif not isinstance(value, list):
         value = [value]

@@ -145,7 +145,7 @@ def _reset(call: Call, arguments: ResetArguments) -> Json:
     # Never the project's latest scope, which may be another window's.
     scope, _ = chains.Whereabouts(where.named, where.active, may_fall_back=False).scope(call.workspace)
     reply = chains.reset(call.workspace, scope)
-    if call.window and call.window.scope == scope:
+    if scope and call.window and call.window.scope == scope:
         call.activate(None)
     return reply
 
