@@ -1,19 +1,23 @@
 """What .think-cycle.toml may hold. The published JSON Schema is made from these models."""
 
 import functools
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from scoring.model import Risk
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 Text = Annotated[str, Field(pattern=r"\S")]
 Steps = Annotated[int, Field(ge=1, le=100)]
 
 
 @functools.lru_cache(maxsize=256)
-def path_spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def path_spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # a server in a project without a policy never needs it
+
     return GitIgnoreSpec.from_lines(patterns, backend="simple")
 
 
