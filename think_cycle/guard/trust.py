@@ -9,7 +9,7 @@ from storage.disk import make_private_folder, write_whole
 from think_cycle.core import times
 from think_cycle.core.text import listing
 from think_cycle.guard import places
-from think_cycle.guard.policy import Check, Policy, Practices, Rule, Strategy
+from think_cycle.guard.policy import Check, Policy, Rule
 from think_cycle.guard.policy_file import BrokenPolicy, parse_policy, read_policy_bytes
 
 _FORMAT = 1
@@ -37,14 +37,6 @@ class InForce:
     @property
     def approval_minutes(self) -> float:
         return min(policy.approvals.minutes for policy in self.policies or [Policy()])
-
-    @property
-    def practices(self) -> Practices:
-        return (self.written or self.trusted or Policy()).practices
-
-    @property
-    def strategies(self) -> list[Strategy]:
-        return (self.written or self.trusted or Policy()).strategies
 
     def guarding(self, path: str) -> list[Rule]:
         return [rule for rule in self.rules if rule.guards(path)]
