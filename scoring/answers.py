@@ -8,7 +8,7 @@ from scoring.depth import assess_risk
 from scoring.hollow import is_gate_talk
 from scoring.lexicon import ENGLISH, UNKNOWN
 from scoring.model import Brief, Finding, Step
-from scoring.reading import Reading, amount, main_language, read, union
+from scoring.reading import Reading, Terms, amount, main_language, read, union
 from scoring.substance import goal_terms
 
 
@@ -37,8 +37,9 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
     supported = amount(own & said)
     if is_gate_talk(brief, answer) and supported < thresholds.FEWEST_SUPPORTED_TERMS:
         return "answer-vacuous"
-    is_grounded = answer.marks & said or answer.figures & figures or answer.cues("verdict")
-    if answer.size <= thresholds.SHORT_ANSWER_WORDS and is_grounded and supported * 2 >= amount(own):
+    if goal and answer.terms == goal and not answer.cues("verdict"):
+        return "answer-vacuous"
+    if answer.size <= thresholds.SHORT_ANSWER_WORDS and _is_apt(answer, own, said | figures):
         return None
     language = main_language(steps)
     # A short answer's language is hard to tell, but it is likely to be the goal's.
@@ -50,6 +51,17 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
     if supported < max(thresholds.FEWEST_SUPPORTED_TERMS, amount(own) * thresholds.ANSWER_SUPPORT):
         return "answer-unrelated"
     return None
+
+
+def _is_apt(answer: Reading, own: Terms, said: Terms) -> bool:
+    """A short answer has too few words for shares, so the goal's words help it where the steps used them."""
+    shared = amount((answer.marks | answer.figures) & said)
+    if answer.cues("verdict") and amount(own & said) * 2 >= amount(own):
+        return True
+    has_code = any(sentence.has_code for sentence in answer.sentences)
+    if amount(answer.generic) > amount(answer.marks | answer.figures) + bool(own & said) + has_code:
+        return False
+    return shared >= thresholds.FEWEST_SUPPORTED_TERMS or (shared > 0 and amount(own & said) * 2 >= amount(own))
 
 
 def _touches_goal(brief: Brief, work: Sequence[Reading]) -> bool:

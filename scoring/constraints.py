@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from scoring import thresholds
 from scoring.model import Brief
 from scoring.reading import Reading, Sentence, Terms, amount, read, union
 
@@ -13,7 +14,8 @@ def waved_through(brief: Brief, work: Sequence[Reading], check: Reading) -> str 
     """The first constraint that nothing specific is said about. A check need not use the constraint's own words."""
     subjects = [read(constraint).marks for constraint in brief.constraints]
     said, stated = union(reading.marks for reading in work), union(subjects)
-    telling = [sentence for sentence in check.sentences if _tells(sentence, stated, said)]
+    wording = stated | union(read(constraint).generic for constraint in brief.constraints)
+    telling = [sentence for sentence in check.sentences if _tells(sentence, wording, said)]
     if subjects and not telling:
         return brief.constraints[0]
     clauses = sum(1 + len(_CLAUSE_BREAK.findall(sentence.text)) for sentence in telling)
@@ -35,7 +37,7 @@ def _tells(sentence: Sentence, stated: Terms, said: Terms) -> bool:
     added = (sentence.terms | sentence.figures) - stated
     if sentence.cues("compliance") or sentence.cues("reassurance") or sentence.cues("gate"):
         return bool(added & said)
-    return bool(added or sentence.cues("number"))
+    return bool(added or sentence.cues("number")) or len(sentence.generic - stated) >= thresholds.PLAIN_WORDS_THAT_TELL
 
 
 def _is_explained(named_and_next: Sequence[Sentence], telling: Sequence[Sentence], other_subjects: Terms) -> bool:

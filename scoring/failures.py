@@ -20,13 +20,21 @@ def reports_failure(reading: Reading, labelled: bool) -> bool:
     if reading.cues("expected"):
         return False
     for place, sentence in enumerate(reading.sentences):
-        asserted = any(not _is_denied(sentence, cue) for cue in sentence.cues("failure"))
-        stated = asserted and (labelled or sentence.cues("check") or sentence.cues("trial"))
-        if stated and not sentence.cues("hypothetical") and not sentence.cues("excuse"):
+        if _states_failure(sentence, labelled):
             return not any(
                 later.cues("repair") and not later.cues("failure") for later in reading.sentences[place + 1 :]
             )
-    return bool(_RUNNER_FAILURE.search(reading.raw)) and not reading.cues("hypothetical")
+    return False
+
+
+def _states_failure(sentence: Sentence, labelled: bool) -> bool:
+    if sentence.cues("excuse"):
+        return False
+    if _RUNNER_FAILURE.search(sentence.raw):
+        return not sentence.cues("condition")
+    asserted = any(not _is_denied(sentence, cue) for cue in sentence.cues("failure"))
+    is_of_a_check = labelled or sentence.cues("check") or sentence.cues("trial")
+    return bool(asserted and is_of_a_check and not sentence.cues("condition") and not sentence.cues("hypothetical"))
 
 
 def _is_denied(sentence: Sentence, cue: str) -> bool:

@@ -11,6 +11,9 @@ def vagueness(step: Substance) -> str | None:
     content = amount(step.reading.terms | step.reading.generic)
     own = amount(step.own) + step.figure_credit()
     borrowed = amount(step.reading.terms & step.goal)
+    # Without a full list of generic words these pass as terms, so the goal's share has to tell.
+    if step.reading.language != ENGLISH and not step.is_concrete and borrowed >= content * thresholds.MOSTLY_GOAL_SHARE:
+        return "goal-echo"
     # Once a step has something of its own, the goal's words show that it is on the subject.
     is_dense = own + borrowed * thresholds.GOAL_TERM_WORTH >= content * thresholds.OWN_TERM_SHARE
     if own >= thresholds.PLENTY_OF_TERMS or (own >= thresholds.FEWEST_OWN_TERMS and is_dense):

@@ -21,14 +21,17 @@ _SCRIPTS = {
     "ko": re.compile(f"[{tokens.HANGUL}]"),
     "th": re.compile(f"[{tokens.SOUTHEAST_ASIAN}]"),
     "uk": re.compile("[іїєґўђјљњћџ]"),
+    "tr": re.compile("[ığ]"),
+    "pl": re.compile("[łężź]"),
+    "vi": re.compile("[ơư\u1ea1-\u1ef9]"),
     "ru": re.compile("[\u0400-\u04ff]"),
     "ar": re.compile("[\u0600-\u06ff]"),
     "hi": re.compile("[\u0900-\u097f]"),
     "he": re.compile("[\u05d0-\u05ea]"),
     "el": re.compile("[\u03b1-\u03c9]"),
 }
-# Ukrainian and its neighbours are told from Russian by a few letters; the others by a good share of the text.
-_BY_ANY_LETTER = ("uk",)
+# These are known by a few letters of their own; the others by a script that makes up a good share of the text.
+_BY_OWN_LETTERS = ("uk", "tr", "pl", "vi")
 
 
 class Entries:
@@ -140,7 +143,9 @@ def detect(normalised: str, words: Sequence[str]) -> str:
         letters = sum(map(len, words))
         for language, script in _SCRIPTS.items():
             found = len(script.findall(normalised))
-            if found > (0 if language in _BY_ANY_LETTER else letters * thresholds.SCRIPT_SHARE):
+            if found > letters * (
+                thresholds.OWN_LETTER_SHARE if language in _BY_OWN_LETTERS else thresholds.SCRIPT_SHARE
+            ):
                 return language
     spelled = [word for word in words if not word.isdigit()]
     english = sum(word in function_words(ENGLISH) for word in spelled)

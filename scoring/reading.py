@@ -26,6 +26,7 @@ _GRAM = "~"  # marks a term that is only a piece of an unspaced run
 
 @dataclass(frozen=True)
 class Sentence:
+    raw: str
     text: str
     words: tuple[str, ...]
     language: str
@@ -130,7 +131,7 @@ def _sentence(raw: str, language: str) -> Sentence:
     names = frozenset(
         name.casefold() for name in _QUOTED.findall(raw) + ([] if language == "de" else _NAME.findall(raw))
     )
-    return Sentence(text, words, language, frozenset(terms), frozenset(generic), figures, has_code, names)
+    return Sentence(raw, text, words, language, frozenset(terms), frozenset(generic), figures, has_code, names)
 
 
 def _is_short_word(word: str) -> bool:

@@ -8,6 +8,7 @@ from scoring.reading import Reading
 
 _SEPARATOR = re.compile(r"[,;](?!\d)|[，、；،|·•]|\s/\s")
 _QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*[ ,][^`\n]*`|\([^()\n]*\)|\{[^{}]*\}|\[[^\[\]]*\]", re.DOTALL)
+_ENOUGH = thresholds.ODDITIES_OF_A_SHUFFLE
 _ARTICLES = ("the", "an", "a")
 
 
@@ -39,7 +40,8 @@ def is_keyword_list(reading: Reading) -> bool:
 
 def _is_unspaced_list(prose: str, separators: int) -> bool:
     runs = [len(token) for token in tokens.split(prose) if tokens.is_unspaced(token)]
-    return separators >= 8 and sum(runs) / separators < 5 and max(runs, default=0) < 10
+    fewest, mean, longest = thresholds.UNSPACED_LIST
+    return separators >= fewest and sum(runs) / separators < mean and max(runs, default=0) < longest
 
 
 def is_scrambled(reading: Reading) -> bool:
@@ -56,12 +58,21 @@ def is_scrambled(reading: Reading) -> bool:
             oddities += 0.5 if reading.raw.islower() else 1
         if word[-1].isalnum() and following.istitle() and len(following) > 1 and following.lower() in function_words:
             oddities += 1
-        if (
-            reading.language == lexicon.ENGLISH
-            and word in _ARTICLES
-            and lexicon.entries(lexicon.ENGLISH, "never-after-article").has(following.lower())
-        ):
-            oddities += 1.5
+        if reading.language == lexicon.ENGLISH:
+            oddities += _oddity_of_pair(word, following.lower().rstrip("."))
+    oddities += _ENOUGH * (
+        reading.language == lexicon.ENGLISH and words[-1].rstrip(".") in (*_ARTICLES[:2], "and", "or")
+    )
     oddities += words[-1].isalpha() and words[-1] in lexicon.glue_words(reading.language)
     oddities += 0.5 * (words[0].islower() and words[-1][-1] not in ".!?" and not reading.raw.islower())
-    return oddities >= max(1.5, len(words) / 25)
+    return oddities >= max(_ENOUGH, len(words) / thresholds.WORDS_PER_ODDITY)
+
+
+def _oddity_of_pair(word: str, following: str) -> float:
+    def listed(section: str, entry: str) -> bool:
+        return lexicon.entries(lexicon.ENGLISH, section).has(entry)
+
+    if word in _ARTICLES:
+        return _ENOUGH * listed("never-after-article", following)
+    # Rare, but not impossible: "the largest we know of has".
+    return listed("leads-a-noun", word) and listed("never-leads-a-noun", following)

@@ -26,7 +26,8 @@ def assess_step(brief: Brief, earlier: Sequence[Step], text: str, label: str | N
         return Assessment("repeat", repeated, failure=failure and not earlier[repeated - 1].assessment.failure)
     if flaw := _flaw(brief, step, label):
         # Thin, but on the subject: too weak a reason to call a phase missing that has no test of its own.
-        is_thin = flaw in ("generic", "restates") and step.own and phase in _UNTESTED_PHASES
+        fewest = {"generic": 1, "restates": 1, "goal-echo": thresholds.FEWEST_OWN_TERMS}.get(flaw)
+        is_thin = fewest is not None and amount(step.own) >= fewest and phase in _UNTESTED_PHASES
         return Assessment(flaw, phases=(phase,) if phase and is_thin else (), failure=failure)
     lack = _lack(step, phase) if phase else None
     phases = () if lack else (phase,) if phase else _phases_met(step)
