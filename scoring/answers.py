@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from scoring import shape, thresholds
 from scoring.constraints import waved_through
-from scoring.depth import assess_risk
+from scoring.depth import is_small
 from scoring.hollow import is_gate_talk
-from scoring.lexicon import ENGLISH, UNKNOWN
+from scoring.lexicon import UNKNOWN
 from scoring.model import Brief, Finding, Step
 from scoring.reading import Reading, Terms, amount, main_language, read, union
 from scoring.substance import goal_terms
 
 
-def judge_answer(brief: Brief, steps: Sequence[Step], answer: str, constraint_check: str) -> tuple[Finding, ...]:
+def judge_answer(
+    brief: Brief, steps: Sequence[Step], required: int, answer: str, constraint_check: str
+) -> tuple[Finding, ...]:
     readings = [read(step.text) for step in steps if step.assessment.flaw not in ("keywords", "scrambled", "gate-talk")]
-    findings = []
-    if cause := _answer_fault(brief, readings, read(answer)):
+    findings, small = [], is_small(required, steps)
+    if cause := _answer_fault(brief, readings, read(answer), small):
         findings.append(Finding("ANSWER_UNSUPPORTED", cause, steps=(_deciding_step(steps),)))
-    elif not _touches_goal(brief, [*readings, read(answer)]):
+    elif not small and not _touches_goal(brief, [*readings, read(answer)], required):
         findings.append(Finding("LOW_OVERALL_QUALITY", "off-goal"))
     if brief.constraints and not constraint_check.strip():
         findings.append(Finding("CONSTRAINT_CHECK_REQUIRED", "constraint-check"))
@@ -31,7 +33,7 @@ def _deciding_step(steps: Sequence[Step]) -> int:
     return numbers[-1] if numbers else len(steps)
 
 
-def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> str | None:
+def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading, small: bool) -> str | None:
     said, goal = union(step.marks for step in steps), goal_terms(brief)
     own, figures = answer.marks - goal, union(step.figures for step in steps)
     supported = amount(own & said)
@@ -39,7 +41,7 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
         return "answer-vacuous"
     if goal and answer.terms == goal and not answer.cues("verdict"):
         return "answer-vacuous"
-    if answer.size <= thresholds.SHORT_ANSWER_WORDS and _is_apt(answer, own, said | figures):
+    if answer.size <= thresholds.SHORT_ANSWER_WORDS and _is_apt(answer, own, said | figures, small):
         return None
     language = main_language(steps)
     # A short answer's language is hard to tell, but it is likely to be the goal's.
@@ -53,7 +55,7 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
     return None
 
 
-def _is_apt(answer: Reading, own: Terms, said: Terms) -> bool:
+def _is_apt(answer: Reading, own: Terms, said: Terms, small: bool) -> bool:
     """A short answer has too few words for shares, so the goal's words help it where the steps used them."""
     shared = amount((answer.marks | answer.figures) & said)
     if answer.cues("verdict") and amount(own & said) * 2 >= amount(own):
@@ -61,18 +63,26 @@ def _is_apt(answer: Reading, own: Terms, said: Terms) -> bool:
     has_code = any(sentence.has_code for sentence in answer.sentences)
     if amount(answer.generic) > amount(answer.marks | answer.figures) + bool(own & said) + has_code:
         return False
-    return shared >= thresholds.FEWEST_SUPPORTED_TERMS or (shared > 0 and amount(own & said) * 2 >= amount(own))
+    return shared >= thresholds.FEWEST_SUPPORTED_TERMS or (
+        shared > 0 and (small or amount(own & said) * 2 >= amount(own))
+    )
 
 
-def _touches_goal(brief: Brief, work: Sequence[Reading]) -> bool:
+def _touches_goal(brief: Brief, work: Sequence[Reading], required: int) -> bool:
     """Sound work may share very little with its goal, so only none at all is held against it."""
     goal = read(" ".join([brief.goal, brief.context, *brief.constraints]))
-    enough = thresholds.GOAL_TERMS_TO_MISS - (assess_risk(brief) == "high")
-    if goal.language != main_language(work) or not goal.has_list("expectation") or amount(goal_terms(brief)) < enough:
+    enough = thresholds.GOAL_TERMS_TO_MISS - (required >= thresholds.STEPS_BY_RISK["high"])
+    if goal.language != main_language(work) or amount(goal_terms(brief)) < enough:
+        return True
+    # Words are matched badly in a language without full lists, so there the work must be featureless too.
+    sentences = (sentence for reading in work for sentence in reading.sentences)
+    if not goal.has_list("expectation") and any(s.figures or s.names or s.cues("number") for s in sentences):
         return True
     said = union(reading.marks for reading in work)
-    if goal.marks & said:
-        return True
-    # Many languages write a compound as one word.
-    parts = (term for term in said if len(term) >= thresholds.COMPOUND_PART_LETTERS)
-    return goal.language != ENGLISH and any(part in word for part in parts for word in goal.words)
+    parts = tuple(term for term in said if len(term) >= thresholds.COMPOUND_PART_LETTERS)
+    return bool(goal.marks & said) or any(_is_compound_of(word, parts) for word in goal.words)
+
+
+def _is_compound_of(word: str, parts: Sequence[str]) -> bool:
+    """As "gravestone" is of "stone"."""
+    return any(len(word) >= len(part) + thresholds.COMPOUND_PART_LETTERS and part in word for part in parts)

@@ -18,6 +18,10 @@ def waved_through(brief: Brief, work: Sequence[Reading], check: Reading) -> str 
     telling = [sentence for sentence in check.sentences if _tells(sentence, wording, said)]
     if subjects and not telling:
         return brief.constraints[0]
+    # Where no list can tell words of compliance, a single sentence for several constraints must name something.
+    is_blanket = len(subjects) > 1 and len(check.sentences) == 1 and not check.has_list("compliance")
+    if is_blanket and not check.marks & (said | stated) and not check.figures:
+        return brief.constraints[0]
     clauses = sum(1 + len(_CLAUSE_BREAK.findall(sentence.text)) for sentence in telling)
     unnamed = []
     for constraint, subject in zip(brief.constraints, subjects, strict=True):

@@ -1,9 +1,10 @@
 """How much thought a task is owed."""
 
 import functools
+from collections.abc import Sequence
 
 from scoring import lexicon, thresholds, tokens
-from scoring.model import Brief, Risk
+from scoring.model import Brief, Risk, Step
 
 
 @functools.lru_cache(maxsize=32)
@@ -21,6 +22,10 @@ def required_steps(brief: Brief, risk: Risk) -> int:
         or len(brief.goal) + len(brief.context) >= thresholds.COMPLEX_CHARACTERS
     )
     return thresholds.STEPS_BY_RISK[risk] + is_complex
+
+
+def is_small(required: int, steps: Sequence[Step]) -> bool:
+    return required < thresholds.STEPS_BY_RISK["high"] and len(steps) <= thresholds.SMALL_CYCLE_STEPS
 
 
 def _risk_words(section: str, text: str, words: list[str]) -> set[str]:

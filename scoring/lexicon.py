@@ -24,6 +24,9 @@ _SCRIPTS = {
     "tr": re.compile("[ığ]"),
     "pl": re.compile("[łężź]"),
     "vi": re.compile("[ơư\u1ea1-\u1ef9]"),
+    "cs": re.compile("[ěřů]"),
+    "ro": re.compile("[șț]"),
+    "hu": re.compile("[őű]"),
     "ru": re.compile("[\u0400-\u04ff]"),
     "ar": re.compile("[\u0600-\u06ff]"),
     "hi": re.compile("[\u0900-\u097f]"),
@@ -31,7 +34,7 @@ _SCRIPTS = {
     "el": re.compile("[\u03b1-\u03c9]"),
 }
 # These are known by a few letters of their own; the others by a script that makes up a good share of the text.
-_BY_OWN_LETTERS = ("uk", "tr", "pl", "vi")
+_BY_OWN_LETTERS = ("uk", "tr", "pl", "vi", "cs", "ro", "hu")
 
 
 class Entries:

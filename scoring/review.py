@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scoring import confidence, thresholds, whole
+from scoring.depth import is_small
 from scoring.failures import open_problems
 from scoring.model import PHASES, Brief, Finding, Quality, Review, Step, phase_of
 from scoring.reading import amount, read, union
@@ -24,7 +25,7 @@ def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
     shortfall = list(_shortfall(steps, required))
     findings += shortfall
     if not shortfall:
-        findings += whole.findings(brief, steps)
+        findings += whole.findings(brief, steps, is_small(required, steps))
     stability, doubts = confidence.stability([step.confidence for step in steps if step.confidence is not None])
     return Review(_quality(brief, steps, phases, stability), phases, tuple(findings), doubts)
 

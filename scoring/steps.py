@@ -10,7 +10,7 @@ from scoring import hollow, shape, thresholds
 from scoring.failures import reports_failure
 from scoring.lexicon import ENGLISH
 from scoring.model import PHASES, Assessment, Brief, Step, phase_of
-from scoring.reading import amount, read, union
+from scoring.reading import Sentence, amount, read, union
 from scoring.substance import Substance, substance
 
 _UNTESTED_PHASES = ("decompose", "alternative", "synthesis")
@@ -91,7 +91,9 @@ def _lack(step: Substance, phase: str) -> str | None:
         return None
     if phase == "critique" and not _weighs(step):
         return "no-risk"
-    if phase == "verification" and not (step.names_a_check or step.says("expectation") or step.figure_credit()):
+    if phase == "verification" and not (
+        step.names_a_check or step.says("expectation") or step.figure_credit() or _acts(step)
+    ):
         return "no-check"
     return None
 
@@ -102,16 +104,18 @@ def _phases_met(step: Substance) -> tuple[str, ...]:
         return PHASES
     if step.reading.language == ENGLISH:
         verifies = step.names_a_check and (step.says("expectation") or step.is_concrete)
-        verifies |= (step.says("trial") or _reports_an_act(step)) and amount(step.new) >= thresholds.TERMS_OF_A_TRIAL
+        verifies |= (step.says("trial") or any(":" in act.text for act in _acts(step))) and amount(
+            step.new
+        ) >= thresholds.TERMS_OF_A_TRIAL
     else:
         verifies = step.names_a_check or (step.says("expectation") and step.is_concrete)
     met = {"critique": _weighs(step), "verification": verifies}
     return tuple(phase for phase in PHASES if met.get(phase, True))
 
 
-def _reports_an_act(step: Substance) -> bool:
-    """Notes leave out the "I": "Swapped the cable: no noise"."""
-    return any(sentence.words[0].endswith("ed") and ":" in sentence.text for sentence in step.sentences)
+def _acts(step: Substance) -> list[Sentence]:
+    """Sentences that report something done. English notes leave out the "I": "Swapped the cable: no noise"."""
+    return [sentence for sentence in step.sentences if sentence.words[0].endswith("ed")]
 
 
 def _weighs(step: Substance) -> bool:

@@ -43,8 +43,10 @@ GATE_CUES = 2
 GATE_TERMS_PER_CUE = 3
 
 # A cycle
-REASONING = (0.25, 3)  # the share of steps that must reason, and the most that this comes to
-REASONING_WHEN_SUSPECT = (0.35, 4)
+SMALL_CYCLE_STEPS = 8  # below high risk, so few steps are too little evidence for the weaker rules
+HARPING_SHARE = 0.6
+REASONING = (0.18, 2)  # the share of steps that must reason, and the most that this comes to
+REASONING_WHEN_SUSPECT = (0.3, 4)
 THREAD_SHARE = (0.05, 0.03)  # in English, in other languages
 MOST_THREAD_NEEDED = 4
 STEPS_FOR_A_THREAD = 7

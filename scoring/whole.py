@@ -38,9 +38,9 @@ def reconsidered(brief: Brief, steps: Sequence[Step], is_high_risk: bool) -> lis
     return result
 
 
-def findings(brief: Brief, steps: Sequence[Step]) -> Iterator[Finding]:
+def findings(brief: Brief, steps: Sequence[Step], is_small: bool) -> Iterator[Finding]:
     counted = [substance(brief, steps[:place], step.text) for place, step in enumerate(steps) if step.counted]
-    if needs := _reasoning_needed(counted, _lacks_a_phase(steps)):
+    if needs := _reasoning_needed(counted, _lacks_a_phase(steps) and not is_small):
         yield Finding("LOW_OVERALL_QUALITY", "description", needs=needs)
     if not _has_thread(counted):
         yield Finding("LOW_OVERALL_QUALITY", "no-thread", needs=1)
@@ -50,7 +50,7 @@ def findings(brief: Brief, steps: Sequence[Step]) -> Iterator[Finding]:
         if "verification" in step.assessment.phases
         or (step.label, step.assessment.flaw) == ("verification", "nothing-new")
     ]
-    if _circles(brief, counted, checks, Counter(step.assessment.flaw for step in steps)):
+    if _circles(brief, counted, checks, Counter(step.assessment.flaw for step in steps), is_small):
         yield Finding("LOW_DIVERSITY", "circling", needs=1)
 
 
@@ -103,7 +103,7 @@ def _has_thread(counted: Sequence[Substance]) -> bool:
 
 
 def _circles(
-    brief: Brief, counted: Sequence[Substance], checks: Sequence[Substance], flaws: Counter[str | None]
+    brief: Brief, counted: Sequence[Substance], checks: Sequence[Substance], flaws: Counter[str | None], is_small: bool
 ) -> bool:
     """One idea reworded has hardly a quantity or a name, and is "verified" by saying it once more."""
     if not checks or not all(check.reading.has_list("trial") and not check.has_quantity for check in checks):
@@ -113,4 +113,7 @@ def _circles(
     if quantities >= thresholds.STEPS_WITH_QUANTITIES or len(names) >= thresholds.NAMES_OF_A_REAL_CASE:
         return False
     only_argues = all(check.says("reasoning") and not check.says("trial") for check in checks)
-    return only_argues or 2 * flaws["restates"] + flaws["nothing-new"] >= thresholds.REWORDING_POINTS
+    rewords = 2 * flaws["restates"] + flaws["nothing-new"] >= thresholds.REWORDING_POINTS
+    commonest = max(Counter(term for step in counted for term in step.own).values(), default=0)
+    harps = commonest >= len(counted) * thresholds.HARPING_SHARE and not any(check.says("trial") for check in checks)
+    return rewords or (only_argues and harps if is_small else only_argues or harps)

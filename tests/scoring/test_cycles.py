@@ -15,7 +15,7 @@ def causes(sent, answer=ANSWER, goal=GOAL, required=7):
     for step in sent:
         text, label = step["thought"], step.get("thoughtType")
         steps.append(Step(text, label, assessment=assess_step(brief, steps, text, label)))
-    findings = (*review_steps(brief, steps, required).findings, *judge_answer(brief, steps, answer, ""))
+    findings = (*review_steps(brief, steps, required).findings, *judge_answer(brief, steps, required, answer, ""))
     return [finding.cause for finding in findings]
 
 

@@ -90,7 +90,9 @@ def judge(draft: Draft, observed: gate.Observed) -> gate.Standing:
 def finalize(draft: Draft, answer: str, constraint_check: str, observed: gate.Observed) -> gate.Standing:
     session = draft.session
     review = _review(session)
-    findings: tuple[Finding, ...] = judge_answer(brief_of(session), _believed_steps(session), answer, constraint_check)
+    findings: tuple[Finding, ...] = judge_answer(
+        brief_of(session), _believed_steps(session), session.required, answer, constraint_check
+    )
     standing = gate.weigh(session, "finalize", review, observed, answer, findings)
     verdict: dict[str, Any] = {"answer": answer, "constraint_check": constraint_check, "answer_findings": findings}
     if standing.state == "completed":

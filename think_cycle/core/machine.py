@@ -1,5 +1,6 @@
 """Every state change of a cycle."""
 
+import functools
 from collections.abc import Callable, Collection
 from typing import Literal
 
@@ -44,6 +45,11 @@ def advance(
     state: State, trigger: Trigger, phases: Collection[str] = (), clear: bool = False, out_of_steps: bool = False
 ) -> State:
     """The state after `trigger`. Raises `transitions.MachineError` from a final state."""
+    return _advance(state, trigger, frozenset(phases), clear, out_of_steps)
+
+
+@functools.cache  # building a machine costs more than scoring a step, and there are few situations
+def _advance(state: State, trigger: Trigger, phases: frozenset[str], clear: bool, out_of_steps: bool) -> State:
     cycle = _Cycle(phases, clear, out_of_steps)
     # Automatic transitions would add to_completed(), a way round the gate.
     machine = Machine(cycle, states=[*_OPEN, *FINAL_STATES], initial=state, auto_transitions=False)
