@@ -76,7 +76,11 @@ class Index:
         db = self._db or self._connect()
         for feed in feeds:
             self._catch_up(db, feed)
-        return ask(db)
+        if feeds:
+            # Other processes refresh the same file, and must not replace a row between two statements of `ask`.
+            db.execute("BEGIN")
+        with db:
+            return ask(db)
 
     def _connect(self) -> sqlite3.Connection:
         if self._path:
@@ -117,6 +121,8 @@ class Index:
 
 @contextlib.contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """For writing. It ends a query's reading first, since SQLite does not wait for a lock on behalf of a reader."""
+    db.commit()
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield

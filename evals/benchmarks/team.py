@@ -120,8 +120,9 @@ def main() -> None:
                 time.sleep(options.seconds)
                 disturbed = time.monotonic()
                 replicas[0].kill()
-                again = stack.enter_context(Replica(user, "--rate-limit", 0, address=f"127.0.0.1:{replicas[0].port}"))
-                Caller(again, token).ping()
+                same_address = f"127.0.0.1:{replicas[0].port}"
+                replicas.append(stack.enter_context(Replica(user, "--rate-limit", 0, address=same_address)))
+                Caller(replicas[-1], token).ping()
                 time.sleep(options.seconds / 3)
                 cluster.crash()
                 cluster.start()
@@ -129,8 +130,8 @@ def main() -> None:
                 ended = time.monotonic()
             finally:
                 stop.set()
-            for work in working:
-                work.result()
+        if failures := {str(error) for work in working if (error := work.exception())}:
+            sys.exit("\n".join([*failures, "The replicas logged:", *(replica.log for replica in replicas)]))
         at_peace = measure(agents, "at peace", began, disturbed)
         in_trouble = measure(agents, "with a replica killed and PostgreSQL crashed", disturbed, ended)
         retried = dict(sum((agent.errors for agent in agents), Counter[str]()))
