@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from filelock import FileLock, Timeout
-
-from storage import disk, journal, lines, spool
+from storage import disk, journal, lines, locks, spool
 from storage.protocol import (
     LOCK_WAIT_SECONDS,
     Changes,
@@ -25,7 +23,7 @@ from storage.protocol import (
 )
 
 SUFFIX = ".jsonl"
-# A fixed set, never deleted: removing a lock file lets two processes each hold "the" lock.
+# A fixed set that all logs share, since a lock file can never be deleted.
 LOCK_FILES = 64
 _CHUNK_BYTES = 1 << 16
 _LAST_LINE_GUESS = 4096
@@ -60,7 +58,7 @@ class FileStore:
     def __init__(self, root: Path, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
         self._root = root
         self._lock_wait = lock_wait
-        self._locks: dict[int, FileLock] = {}
+        self._lock_files = [root / "locks" / f"{number:02}.lock" for number in range(LOCK_FILES)]
 
     @property
     def identity(self) -> str:
@@ -169,29 +167,16 @@ class FileStore:
 
     @contextlib.contextmanager
     def _holding(self, number: int) -> Iterator[None]:
-        lock = self._locks.get(number) or self._locks.setdefault(number, self._new_lock(number))
-        with self._explaining("write to"):
-            disk.make_private_folder(self._root / "locks")
-            try:
-                lock.acquire()
-            except Timeout:
+        path = self._lock_files[number]
+        with contextlib.ExitStack() as stack:
+            with self._explaining("write to"):
+                held = stack.enter_context(locks.holding(path, self._lock_wait))
+            if not held:
                 raise StoreBusy(
-                    f"another process has held the lock {lock.lock_file} for over {self._lock_wait:g} s. "
+                    f"another process has held the lock {path} for over {self._lock_wait:g} s. "
                     "Nothing was stored; retry, or end that process"
-                ) from None
-        try:
+                )
             yield
-        finally:
-            lock.release()
-
-    def _new_lock(self, number: int) -> FileLock:
-        return FileLock(
-            self._root / "locks" / f"{number:02}.lock",
-            timeout=self._lock_wait,
-            mode=disk.PRIVATE_FILE,
-            poll_interval=0.002,
-            preserve_lock_file=True,
-        )
 
     def _tail(self, path: Path, after: object) -> tuple[Tail, _Cursor | None]:
         try:

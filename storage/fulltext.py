@@ -128,9 +128,11 @@ class FullText:
         row = db.execute(f"SELECT doc FROM {self._counts} WHERE term = ?", (term,)).fetchone()
         return int(row[0]) if row else 0
 
-    def words(self, db: sqlite3.Connection, shortest: int, longest: int) -> list[str]:
-        query = f"SELECT group_concat(word, ' ') FROM {self._words} WHERE size BETWEEN ? AND ?"
-        return str(db.execute(query, (shortest, longest)).fetchone()[0] or "").split()
+    def words(self, db: sqlite3.Connection, initial: str, sizes: range) -> list[str]:
+        """The words of these lengths that start with this letter."""
+        query = f"SELECT group_concat(word, ' ') FROM {self._words} WHERE size IN {_LISTED} AND word >= ? AND word < ?"
+        found = db.execute(query, (json.dumps(list(sizes)), initial, chr(ord(initial) + 1))).fetchone()
+        return str(found[0] or "").split()
 
 
 _LISTED = "(SELECT value FROM json_each(?))"

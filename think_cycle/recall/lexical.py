@@ -73,10 +73,11 @@ def _terms(db: sqlite3.Connection, tables: FullText, query: str) -> dict[str, tu
 
 def _repaired(db: sqlite3.Connection, tables: FullText, word: str) -> tuple[str, int]:
     typos = 1 if len(word) < TWO_TYPOS_FROM else 2
-    vocabulary = tables.words(db, len(word) - typos, len(word) + typos)
-    near = process.extract(word, vocabulary, scorer=OSA.distance, score_cutoff=typos, limit=10)
-    # People seldom miss the first letter, while "cart" and "part" are simply different words.
-    fitting = [(other, distance) for other, distance, _ in near if other[0] == word[0] or sorted(other) == sorted(word)]
-    counted = [(-distance, tables.frequency(db, term_of(other)), other) for other, distance in fitting]
+    # People seldom miss the first letter but by swapping it, while "cart" and "part" are simply different words.
+    vocabulary = tables.words(db, word[0], range(len(word) - typos, len(word) + typos + 1))
+    near = process.extract(
+        word, [*vocabulary, word[1::-1] + word[2:]], scorer=OSA.distance, score_cutoff=typos, limit=10
+    )
+    counted = [(-distance, tables.frequency(db, term_of(other)), other) for other, distance, _ in near]
     _, count, best = max((each for each in counted if each[1]), default=(0, 0, word))
     return best, count
