@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -6,6 +8,15 @@ from tests.support.host import User
 settings.register_profile("ci", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 settings.register_profile("fuzz", settings.get_profile("ci"), derandomize=False, max_examples=20_000)
 settings.load_profile("ci")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so there a skipped test is one that silently stopped running."""
+    report = yield
+    if report.skipped and os.environ.get("THINK_CYCLE_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr[2]}"
+    return report
 
 
 @pytest.fixture
