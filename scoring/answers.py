@@ -9,6 +9,7 @@ from scoring.hollow import is_gate_talk
 from scoring.lexicon import UNKNOWN
 from scoring.model import Brief, Finding, Step
 from scoring.reading import Reading, Terms, amount, main_language, read, union
+from scoring.relevance import touches_goal
 from scoring.substance import goal_terms
 
 
@@ -19,7 +20,7 @@ def judge_answer(
     findings, small = [], is_small(required, steps)
     if cause := _answer_fault(brief, readings, read(answer), small):
         findings.append(Finding("ANSWER_UNSUPPORTED", cause, steps=(_deciding_step(steps),)))
-    elif not small and not _touches_goal(brief, [*readings, read(answer)], required):
+    elif not small and not touches_goal(brief, [*readings, read(answer)]):
         findings.append(Finding("LOW_OVERALL_QUALITY", "off-goal"))
     if brief.constraints and not constraint_check.strip():
         findings.append(Finding("CONSTRAINT_CHECK_REQUIRED", "constraint-check"))
@@ -46,13 +47,13 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading, small
     language = main_language(steps)
     # A short answer's language is hard to tell, but it is likely to be the goal's.
     if (read(brief.goal).language if answer.language == UNKNOWN else answer.language) not in (UNKNOWN, language):
-        # Figures, names and borrowed words are all that survives translation.
-        return None if answer.marks & said or answer.figures & figures else "answer-unrelated"
+        # Figures, names and borrowed words are all that survives translation, so the goal has to vouch for it.
+        is_on_goal = language != UNKNOWN and answer.terms & goal and amount(own) >= thresholds.FEWEST_SUPPORTED_TERMS
+        return None if is_on_goal or answer.marks & said or answer.figures & figures else "answer-unrelated"
     if amount(own) < thresholds.FEWEST_SUPPORTED_TERMS or (shape.is_keyword_list(answer) and not supported):
         return "answer-vacuous"
-    if supported < max(thresholds.FEWEST_SUPPORTED_TERMS, amount(own) * thresholds.ANSWER_SUPPORT):
-        return "answer-unrelated"
-    return None
+    fewest, share = thresholds.SMALL_ANSWER_SUPPORT if small else thresholds.ANSWER_SUPPORT
+    return "answer-unrelated" if supported < max(fewest, amount(own) * share) else None
 
 
 def _is_apt(answer: Reading, own: Terms, said: Terms, small: bool) -> bool:
@@ -61,28 +62,10 @@ def _is_apt(answer: Reading, own: Terms, said: Terms, small: bool) -> bool:
     if answer.cues("verdict") and amount(own & said) * 2 >= amount(own):
         return True
     has_code = any(sentence.has_code for sentence in answer.sentences)
+    if small and has_code:
+        return True
     if amount(answer.generic) > amount(answer.marks | answer.figures) + bool(own & said) + has_code:
         return False
     return shared >= thresholds.FEWEST_SUPPORTED_TERMS or (
         shared > 0 and (small or amount(own & said) * 2 >= amount(own))
     )
-
-
-def _touches_goal(brief: Brief, work: Sequence[Reading], required: int) -> bool:
-    """Sound work may share very little with its goal, so only none at all is held against it."""
-    goal = read(" ".join([brief.goal, brief.context, *brief.constraints]))
-    enough = thresholds.GOAL_TERMS_TO_MISS - (required >= thresholds.STEPS_BY_RISK["high"])
-    if goal.language != main_language(work) or amount(goal_terms(brief)) < enough:
-        return True
-    # Words are matched badly in a language without full lists, so there the work must be featureless too.
-    sentences = (sentence for reading in work for sentence in reading.sentences)
-    if not goal.has_list("expectation") and any(s.figures or s.names or s.cues("number") for s in sentences):
-        return True
-    said = union(reading.marks for reading in work)
-    parts = tuple(term for term in said if len(term) >= thresholds.COMPOUND_PART_LETTERS)
-    return bool(goal.marks & said) or any(_is_compound_of(word, parts) for word in goal.words)
-
-
-def _is_compound_of(word: str, parts: Sequence[str]) -> bool:
-    """As "gravestone" is of "stone"."""
-    return any(len(word) >= len(part) + thresholds.COMPOUND_PART_LETTERS and part in word for part in parts)

@@ -27,6 +27,7 @@ _SCRIPTS = {
     "cs": re.compile("[ěřů]"),
     "ro": re.compile("[șț]"),
     "hu": re.compile("[őű]"),
+    "fa": re.compile("[پچژگکی]"),
     "ru": re.compile("[\u0400-\u04ff]"),
     "ar": re.compile("[\u0600-\u06ff]"),
     "hi": re.compile("[\u0900-\u097f]"),
@@ -34,7 +35,7 @@ _SCRIPTS = {
     "el": re.compile("[\u03b1-\u03c9]"),
 }
 # These are known by a few letters of their own; the others by a script that makes up a good share of the text.
-_BY_OWN_LETTERS = ("uk", "tr", "pl", "vi", "cs", "ro", "hu")
+_BY_OWN_LETTERS = ("uk", "tr", "pl", "vi", "cs", "ro", "hu", "fa")
 
 
 class Entries:

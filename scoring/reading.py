@@ -17,7 +17,9 @@ _NUMBERING = re.compile(
     r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):](?!\d)|\b(?:step|point|pass|phase|part|option|item) #?\d{1,2}\b"
 )
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
-_CODE = re.compile(r"`[^`\n]{2,200}`|[A-Za-z0-9]_[A-Za-z0-9]|[a-z]{2}[A-Z][a-z]|\w\(\)|\s--?[a-z]|[a-z]{2}\.[a-z]{2}")
+_CODE = re.compile(
+    r"`[^`\n]{2,200}`|[A-Za-z0-9]_[A-Za-z0-9]|[a-z]{2}[A-Z][a-z]|\w\([\d)]|\s--?[a-z]|[a-z]{2}\.[a-z]{2}"
+)
 _NAME = re.compile(r"(?<=[^\W\d] )[A-ZА-Я][^\W\d_]{2,}")
 _QUOTED = re.compile(r"`([^`\n]{2,200})`")
 _IS_HANGUL = re.compile(f"[{tokens.HANGUL}]")

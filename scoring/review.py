@@ -7,6 +7,7 @@ from scoring.depth import is_small
 from scoring.failures import open_problems
 from scoring.model import PHASES, Brief, Finding, Quality, Review, Step, phase_of
 from scoring.reading import amount, read, union
+from scoring.relevance import touches_goal
 
 _DEPTH_CODES = {"critique": "LOW_CRITIQUE_DEPTH", "verification": "LOW_VERIFICATION_DEPTH"}
 _REPETITION = ("repeat", "nothing-new", "restates")
@@ -27,6 +28,8 @@ def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
     if not shortfall:
         findings += whole.findings(brief, steps, is_small(required, steps))
     stability, doubts = confidence.stability([step.confidence for step in steps if step.confidence is not None])
+    if not shortfall and not touches_goal(brief, [read(step.text) for step in steps]):
+        doubts += ("off-goal",)
     return Review(_quality(brief, steps, phases, stability), phases, tuple(findings), doubts)
 
 

@@ -92,7 +92,7 @@ def _lack(step: Substance, phase: str) -> str | None:
     if phase == "critique" and not _weighs(step):
         return "no-risk"
     if phase == "verification" and not (
-        step.names_a_check or step.says("expectation") or step.figure_credit() or _acts(step)
+        step.names_a_check or step.says("expectation") or step.figure_credit() or _acts(step) or _quotes_output(step)
     ):
         return "no-check"
     return None
@@ -116,6 +116,10 @@ def _phases_met(step: Substance) -> tuple[str, ...]:
 def _acts(step: Substance) -> list[Sentence]:
     """Sentences that report something done. English notes leave out the "I": "Swapped the cable: no noise"."""
     return [sentence for sentence in step.sentences if sentence.words[0].endswith("ed")]
+
+
+def _quotes_output(step: Substance) -> bool:
+    return any(sentence.figures and "`" in sentence.raw for sentence in step.sentences)
 
 
 def _weighs(step: Substance) -> bool:

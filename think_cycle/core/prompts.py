@@ -101,7 +101,7 @@ _PROMPTS = {
 DOUBTS = {
     "see-saw": "Confidence has swung up and down; say what is still unsettled.",
     "ends-low": "Confidence ends low; tell the user what you doubt.",
-    "no-figures": "No verification gives a figure or a command; it will read as claimed.",
+    "off-goal": "No step uses a word of the goal; make sure that they are about it.",
 }
 
 

@@ -17,7 +17,7 @@ _QUOTE_CHARACTERS = 160
 _DOUBTS = {
     "see-saw": "The agent's confidence swung up and down.",
     "ends-low": "The agent's confidence ended low.",
-    "no-figures": "No verification step gives a figure or a command.",
+    "off-goal": "No step uses a word of the goal.",
 }
 
 
