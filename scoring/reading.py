@@ -23,6 +23,7 @@ _CODE = re.compile(
 _NAME = re.compile(r"(?<=[^\W\d] )[A-ZА-Я][^\W\d_]{2,}")
 _QUOTED = re.compile(r"`([^`\n]{2,200})`")
 _IS_HANGUL = re.compile(f"[{tokens.HANGUL}]")
+_NONE: Terms = frozenset()
 _GRAM = "~"  # marks a term that is only a piece of an unspaced run
 
 
@@ -37,7 +38,7 @@ class Sentence:
     figures: Terms
     has_code: bool
     names: Terms  # of code, or capitalised within the sentence
-    _cues: dict[str, set[str]] = field(default_factory=dict, compare=False)
+    _cues: dict[str, Terms] = field(default_factory=dict, compare=False)
 
     @property
     def marks(self) -> Terms:
@@ -48,10 +49,10 @@ class Sentence:
     def gist(self) -> tuple[Terms, Terms]:
         return self.terms, self.generic
 
-    def cues(self, section: str) -> set[str]:
+    def cues(self, section: str) -> Terms:
         if section not in self._cues:
             language = lexicon.ENGLISH if self.language == lexicon.UNKNOWN else self.language
-            self._cues[section] = lexicon.entries(language, section).found_in(self.text, self.words)
+            self._cues[section] = _shared(lexicon.entries(language, section).found_in(self.text, self.words))
         return self._cues[section]
 
 
@@ -97,7 +98,7 @@ def union(sets: Iterable[Terms]) -> Terms:
     return frozenset().union(*sets)
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=128)
 def _read(text: str) -> Reading:
     normalised = tokens.normalise(text)
     words = tuple(tokens.split(normalised))
@@ -127,13 +128,16 @@ def _sentence(raw: str, language: str) -> Sentence:
             generic |= {piece for piece in filler.findall(word) if len(piece) > 1}
         elif word not in function_words and not word[0].isdigit() and (len(word) > 2 or _is_short_word(word)):
             (generic if lexicon.is_generic(language, word) else terms).add(_term(word))
-    figures = frozenset(re.sub("[.,]", "", figure) for figure in _FIGURE.findall(text))
+    figures = _shared(re.sub("[.,]", "", figure) for figure in _FIGURE.findall(text))
     has_code = _CODE.search(raw) is not None
     # German gives every noun a capital.
-    names = frozenset(
-        name.casefold() for name in _QUOTED.findall(raw) + ([] if language == "de" else _NAME.findall(raw))
-    )
+    names = _shared(name.casefold() for name in _QUOTED.findall(raw) + ([] if language == "de" else _NAME.findall(raw)))
     return Sentence(raw, text, words, language, frozenset(terms), frozenset(generic), figures, has_code, names)
+
+
+def _shared(terms: Iterable[str]) -> Terms:
+    """Most sets are empty, and each empty one of its own would cost 200 bytes in the cache."""
+    return frozenset(terms) or _NONE
 
 
 def _is_short_word(word: str) -> bool:

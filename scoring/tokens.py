@@ -5,7 +5,7 @@ import re
 import threading
 import unicodedata
 
-import snowballstemmer
+import Stemmer
 
 # \w leaves out combining marks, which would cut Hindi, Arabic and Thai words apart.
 _MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
@@ -62,5 +62,5 @@ def _stem(word: str) -> str:
 
 
 @functools.cache
-def _stemmer(algorithm: str) -> "snowballstemmer.basestemmer.BaseStemmer":
-    return snowballstemmer.stemmer(algorithm)
+def _stemmer(algorithm: str) -> "Stemmer.Stemmer":
+    return Stemmer.Stemmer(algorithm, 0)  # without its own cache

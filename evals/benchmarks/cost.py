@@ -7,6 +7,7 @@ Needs the dev extra and `npm install --no-package-lock --prefix evals/node`. Exi
 
 import json
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -71,7 +72,9 @@ def beside_the_peers(users):
     launches = {name: user.serve for name, user in users.items()}
     launches["idle"] = lambda: users["empty"].start([sys.executable, "-c", IDLE]).shake_hands()
     launches["reference"] = lambda: (
-        users["empty"].start(["node", str(REFERENCE)], DISABLE_THOUGHT_LOGGING="true").shake_hands()
+        users["empty"]
+        .start(["node", str(REFERENCE)], popen={"stderr": subprocess.DEVNULL}, DISABLE_THOUGHT_LOGGING="true")
+        .shake_hands()
     )
     starts, steps = ({name: [] for name in launches} for _ in range(2))
     # In turns, so that a busy machine slows all alike.

@@ -53,7 +53,11 @@ def test_all_four_files_import_once_however_they_were_saved(user):
 
 def test_an_imported_cycle_is_history_and_never_an_approval(user):
     cycles = load("cycle_sessions.json")
-    cycles["sessions"][0] |= {"finalApprovedAnswer": "Drip lines at dawn", "completedAt": 1798188879700}
+    cycles["sessions"][0] |= {
+        "finalApprovedAnswer": "Drip lines at dawn",
+        "completedAt": 1798188879700,
+        "insightPending": True,
+    }
     (user.project / "cycles.json").write_text(json.dumps(cycles))
     assert user.run("import", "cycles.json").returncode == 0
     server = user.serve()
@@ -64,6 +68,7 @@ def test_an_imported_cycle_is_history_and_never_an_approval(user):
             assert reply["loop"]["current"] == len(cycle["thoughts"]) and "finalApprovedAnswer" not in reply
             assert reply.get("importedAnswer") == cycle.get("finalApprovedAnswer")
     assert server.cycle("status")["openCycles"] == []
+    assert [(match["standing"], match["imported"]) for match in insights(server, "drip lines")] == [("ungated", True)]
 
 
 def test_files_in_the_data_directory_are_picked_up_and_what_was_removed_stays_away(user):
@@ -71,10 +76,11 @@ def test_files_in_the_data_directory_are_picked_up_and_what_was_removed_stays_aw
     server = user.serve()
     (found,) = insights(server, "humidifier")
     server.call("think_session", action="retract", sessionId=found["sessionId"])
+    assert server.call("think", thought="Work of this project", thoughtNumber=2)["thoughtNumber"] == 1
     server.close()
     assert user.run("delete", "--yes", load("cycle_sessions.json")["sessions"][0]["sessionId"]).returncode == 0
     shutil.rmtree(user.data / "index")
-    assert insights(user.serve(), "humidifier") == [] and len(listed(user)) == 2
+    assert insights(user.serve(), "humidifier") == [] and len(listed(user)) == 3
     assert all((user.data / sample.name).read_bytes() == sample.read_bytes() for sample in FILES)
 
 

@@ -140,3 +140,28 @@ def test_session_recall_spans_the_scope_and_can_be_narrowed(shared_server):
     assert found("numbat", searchIn="extensions") and not found("numbat", searchIn="thoughts")
     assert found("backfill keys kangaroo") and not found("backfill keys kangaroo", threshold=0)
     assert shared_server.call("think_recall", query="backfill", scopeId="scope-nowhere-at-all").error
+
+
+def test_a_correction_is_saved_after_a_retraction_and_marked_once_it_is_given_up(server):
+    session = finish(server, "Cut the queue lag", "Double the partitions")
+    server.call("think_session", action="retract", insightId=session)
+    server.call("think_done", winningPath=[1], summary="Batch the consumer commits", verdict="ready")
+    assert [match["text"] for match in recall(server, "queue lag")] == ["Batch the consumer commits"]
+    server.call("think_done", winningPath=[1], summary="Batching did not help", verdict="needs_more_work")
+    offered = server.cycle("start", goal="Cut the queue lag again")["related"]
+    assert sorted(each["standing"] for each in offered) == ["dead-end", "revised"]
+    assert server.call("think_session", action="retract", insightId=offered[0]["id"])["retracted"] == 1
+
+
+def test_the_step_that_a_revision_resolves_is_the_one_marked(shared_server):
+    withdrawn = "We could flush the whole flamingo keyspace at midnight and let everyone sign in again."
+    revision = {
+        "thought": "That was wrong, since it would log out every shopper.",
+        "thoughtType": "revision",
+        "resolves": [1],
+    }
+    approved(shared_server, steps=[withdrawn, *STEPS, revision])
+    standings = [
+        recall(shared_server, query, scope="session")[0]["standing"] for query in ("flamingo", "cache retired")
+    ]
+    assert standings == ["revised", "claimed"]

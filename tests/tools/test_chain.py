@@ -198,3 +198,24 @@ def test_branches_are_listed_compared_closed_and_merged(chain):
     assert branch("merge", branchId="b").error and "'a', 'b'" in branch("close", branchId="c").text
     assert "main line" in chain.think(6, more=False, branchId="a").text
     assert chain.done([1, 3, 4, 5, 6])["status"] == "READY"
+
+
+def test_without_numbers_only_another_goal_starts_another_chain(shared_server):
+    def chain_of(goal):
+        return shared_server.call("think", thought=TEXTS[0], goal=goal)["sessionId"]
+
+    first = chain_of("Fix the export.\nKeep  the schema.")
+    shared_server.call("think_session", action="save", name="Export")
+    assert chain_of("Fix the export.\nKeep  the schema.") == first != chain_of("Speed up the import")
+
+
+def test_a_revision_may_simply_reverse_its_target(chain):
+    claim = "The migration is safe to run on production during business hours."
+    chain.think(2, thought=claim)
+    assert not chain.think(3, thought=claim.replace("is safe", "is not safe"), revisesThought=2).error
+
+
+def test_a_new_window_cannot_replace_the_answer_of_a_finished_chain(user):
+    chain = Chain(user.serve(), nextThoughtNeeded=False)
+    assert chain.done([1])["status"] == "READY"
+    assert user.serve().call("think_done", winningPath=[1], summary="Something else", verdict="ready").error

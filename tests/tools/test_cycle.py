@@ -202,3 +202,17 @@ def test_an_ephemeral_server_works_and_writes_nothing(user):
     assert session in server.call("think_recall", query="Redis sessions", scope="insights").text
     server.close()
     assert [path for path in user.home.rglob("*") if path.is_file()] == []
+
+
+def test_a_blocker_or_constraint_is_never_dropped_for_being_sent_in_an_odd_place(shared_server):
+    session = worked(shared_server)
+    assert (
+        shared_server.cycle("step", sessionId=session, thought=FILLER, blocker="no blocker here")["status"] == "ready"
+    )
+    assert conclude(shared_server, session, blocker=True)["errorMessage"].startswith("blocker")
+    late = conclude(
+        shared_server, session, constraints="Screen readers can use the page", constraintCheck="Screen readers: met."
+    )
+    assert late.codes == ["CONSTRAINT_NOT_ADDRESSED"]
+    doubt = "Legal has not yet said whether the cookie may outlive a browser restart."
+    assert shared_server.cycle("step", sessionId=session, steps=[doubt], blocker=True).codes == ["UNRESOLVED_BLOCKER"]

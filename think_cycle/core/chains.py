@@ -14,6 +14,7 @@ from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import excerpt, text_size
 from think_cycle.errors import Refusal
 
+SHORTEST_GOAL = 10
 SHORT_BELOW = 50
 BATCH_SAMENESS_ABOVE = 0.6
 
@@ -48,7 +49,7 @@ def clean_tags(tags: Sequence[str]) -> Texts:
 
 
 def next_number(session: Session) -> int:
-    return int(max((note.number for note in session.notes), default=0)) + 1
+    return int(session.highest_number) + 1
 
 
 def add_thought(draft: Draft, thought: Thought) -> tuple[Noted, list[str]]:
@@ -81,8 +82,10 @@ def add_thought(draft: Draft, thought: Thought) -> tuple[Noted, list[str]]:
     return note, warnings
 
 
-def batch_faults(thoughts: Sequence[Thought]) -> Iterator[str]:
+def batch_faults(goal: str, thoughts: Sequence[Thought]) -> Iterator[str]:
     """What is wrong with a batch as a whole. Unlike a single thought, a batch can simply be sent again."""
+    if text_size(goal) < SHORTEST_GOAL:
+        yield f'goal: send at least {SHORTEST_GOAL} characters, such as "Find why the nightly job times out".'
     plain = Counter(thought.number for thought in thoughts if not _revises(thought))
     for number in (number for number, times in plain.items() if times > 1):
         yield f"[ERR_DUPLICATE] thoughtNumber {number} is used twice."

@@ -27,8 +27,8 @@ def insights_of(session: Session) -> list[Insight]:
             return []
         text = verdict.answer or ""
         return [Insight(id=session.id, goal=session.goal, text=text, standing=verdict.verification, at=verdict.at)]
-    insights = (_from_conclusion(session, conclusion) for conclusion in session.conclusions)
-    return list({insight.id: insight for insight in insights}.values())
+    latest = {(each.path if each.dead_end else each.topic): each for each in session.conclusions}
+    return [_from_conclusion(session, conclusion) for conclusion in latest.values()]
 
 
 def insights_digest(session: Session) -> str:
@@ -43,19 +43,30 @@ def insights_digest(session: Session) -> str:
 
 
 def _from_conclusion(session: Session, conclusion: Concluded) -> Insight:
-    suffix = digest(conclusion.path) if conclusion.dead_end else digest(conclusion.topic) if conclusion.topic else ""
-    revised_since = any(
-        session.note(revision).at > conclusion.at
-        for note_id in conclusion.path
-        for revision in session.revisions.get(note_id, ())
-    )
     return Insight(
-        id=f"{session.id}:{suffix[:8]}" if suffix else session.id,
+        id=_insight_id(session, conclusion),
         goal=conclusion.topic or session.goal or excerpt(session.title, _GOAL_CHARACTERS),
         text=conclusion.summary,
-        standing="dead-end" if conclusion.dead_end else "revised" if revised_since else "ungated",
+        standing="dead-end" if conclusion.dead_end else "revised" if _was_overtaken(session, conclusion) else "ungated",
         at=conclusion.at,
     )
+
+
+def _insight_id(session: Session, conclusion: Concluded) -> str:
+    """Another answer has another id, so that retracting a wrong one leaves room for its correction."""
+    if conclusion.dead_end:
+        return f"{session.id}:{digest(conclusion.path)[:8]}"
+    first = next(each for each in session.conclusions if not each.dead_end)
+    is_first = not conclusion.topic and conclusion.summary == first.summary
+    return session.id if is_first else f"{session.id}:{digest(conclusion.topic, conclusion.summary)[:8]}"
+
+
+def _was_overtaken(session: Session, answer: Concluded) -> bool:
+    """Since it was given, a thought on its path was revised or the path was given up."""
+    revisions = (session.note(each) for note_id in answer.path for each in session.revisions.get(note_id, ()))
+    given_up = (each for each in session.conclusions if each.dead_end and set(answer.path) <= set(each.path))
+    later: list[Noted | Concluded] = [*revisions, *given_up]
+    return bool(answer.path) and any(event.at > answer.at for event in later)
 
 
 def standing_of_note(session: Session, note: Noted | None) -> Standing:
@@ -71,6 +82,9 @@ def standing_of_note(session: Session, note: Noted | None) -> Standing:
 
 
 def _was_revised(session: Session, note: Noted) -> bool:
-    # In a cycle, a revision revises the step before it.
-    following = session.notes[session.positions[note.id] + 1 :][:1]
-    return note.id in session.revisions or (session.kind == "cycle" and any(n.label == "revision" for n in following))
+    if session.kind == "cycle":
+        # A revision is of the steps that it resolves, or else of the one before it.
+        revisions = (each for each in session.notes if each.label == "revision")
+        return any(note.number in (each.resolves or (each.number - 1,)) for each in revisions)
+    merged = (each for name in note.merges for each in session.line(name) if each.text in note.text)
+    return any(each.id in session.revisions for each in (note, *merged))

@@ -82,6 +82,7 @@ class Session:
     extra: dict[str, Any] = field(default_factory=dict)
 
     notes: list[Noted] = field(default_factory=list)  # each with its present tags
+    highest_number: float = 0
     positions: dict[str, int] = field(default_factory=dict)
     revisions: dict[str, list[str]] = field(default_factory=dict)  # of a note, by its id
     branches: dict[str, Branch] = field(default_factory=dict)
@@ -185,6 +186,7 @@ class Session:
             raise ValueError(f"note {note.id} is on a branch that was never opened")
         self.positions[note.id] = len(self.notes)
         self.notes.append(note)
+        self.highest_number = max(self.highest_number, note.number)
         if self.kind == "chain":
             self.state = "in_progress"
 

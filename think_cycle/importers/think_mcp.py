@@ -13,6 +13,7 @@ from think_cycle.core.times import timestamp
 from think_cycle.importers.bundle import Bundle, ImportedSession, Importer, Source
 
 NAME = "Think MCP"
+_DIALECT = "think-mcp"  # which no tool writes to, so its sessions stay as they were
 _UNSCORED = 0  # as a scorer's version
 
 
@@ -28,7 +29,6 @@ Moment = Annotated[datetime, AfterValidator(_in_range)]  # ISO text or epoch mil
 class _Insight(Stored):
     summary: str
     goal: str | None = None
-    path: list[float] = Field(default_factory=list)
     keywords: Texts = ()
     timestamp: Moment
 
@@ -52,6 +52,7 @@ class _Cycle(Stored):
     created_at: Moment
     completed_at: Moment | None = None
     final_approved_answer: str | None = None
+    insight_pending: bool = False
     max_loops: int = 20
     required_thoughts: int = 0
     thoughts: list[_Step]
@@ -101,29 +102,34 @@ class _Runtime(Stored):
 
 
 def _read_insights(source: Source) -> Bundle:
-    return Bundle(
-        insights=[
-            Insight(
-                id=source.derived_id(NAME, "insight", each.goal or "", each.summary, each.path),
-                goal=each.goal or "",
-                text=each.summary,
-                standing="ungated",
-                at=timestamp(each.timestamp),
-                keywords=tuple(word for word in each.keywords if word not in f"{each.goal} {each.summary}".lower()),
-            )
-            for each in _Insights.model_validate(source.document).winning_paths
-        ]
+    return Bundle(insights=[_insight(source, each) for each in _Insights.model_validate(source.document).winning_paths])
+
+
+def _insight(source: Source, saved: _Insight) -> Insight:
+    return Insight(
+        id=source.derived_id(NAME, "insight", saved.goal or "", saved.summary),
+        goal=saved.goal or "",
+        text=saved.summary,
+        standing="ungated",
+        at=timestamp(saved.timestamp),
+        keywords=tuple(word for word in saved.keywords if word not in f"{saved.goal} {saved.summary}".lower()),
     )
 
 
 def _read_cycles(source: Source) -> Bundle:
     cycles = _Cycles.model_validate(source.document).sessions
-    return Bundle([ImportedSession(cycle.session_id, list(_cycle_events(source, cycle))) for cycle in cycles])
+    unsaved = [
+        _Insight(goal=cycle.goal, summary=cycle.final_approved_answer, timestamp=cycle.completed_at or cycle.created_at)
+        for cycle in cycles
+        if cycle.insight_pending and cycle.final_approved_answer
+    ]
+    sessions = [ImportedSession(cycle.session_id, list(_cycle_events(source, cycle))) for cycle in cycles]
+    return Bundle(sessions, [_insight(source, each) for each in unsaved])
 
 
 def _cycle_events(source: Source, cycle: _Cycle) -> Iterator[Event]:
     at = timestamp(cycle.created_at)
-    yield source.started("cycle", "think-mcp", at, goal=cycle.goal, context=cycle.context or "")
+    yield source.started("cycle", _DIALECT, at, goal=cycle.goal, context=cycle.context or "")
     yield Configured(at=at, constraints=cycle.constraints, budget=cycle.max_loops, required=cycle.required_thoughts)
     for number, step in enumerate(cycle.thoughts, 1):
         at = timestamp(step.timestamp)
@@ -137,7 +143,7 @@ def _cycle_events(source: Source, cycle: _Cycle) -> Iterator[Event]:
         )
     if cycle.final_approved_answer is not None:
         at = timestamp(cycle.completed_at) if cycle.completed_at else at
-        # With no verification it leaves no insight; insights.json has that one already.
+        # With no verification it leaves no insight; that is read from insights.json, unless it is pending.
         yield Judged(at=at, state="completed", scorer=_UNSCORED, review=Review(), answer=cycle.final_approved_answer)
 
 
@@ -154,7 +160,7 @@ def _chain_sessions(source: Source, chain: _Chain, scope_goal: str | None) -> It
     if chain.history:
         first = chain.history[0]
         at = timestamp(first.timestamp)
-        started = source.started("chain", "native", at, goal=chain.goal or scope_goal or "")
+        started = source.started("chain", _DIALECT, at, goal=chain.goal or scope_goal or "")
         yield ImportedSession(source.derived_id(NAME, "chain", at, first.thought), [started, *_chain_events(chain)])
 
 

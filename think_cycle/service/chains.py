@@ -55,9 +55,8 @@ def think(workspace: Workspace, where: Whereabouts, thought: Thought, goal: str 
     goes_on = (thought.number or 1) > 1 or thought.refers_back
     scope, members = replace(where, may_fall_back=where.may_fall_back and goes_on).scope(workspace)
     chain = chain_among(members)
-    # Without a number, a new goal or a finished chain is the sign of a new problem.
-    moved_on = chain and (chain["state"] == "completed" or (goal and not chain["title"].startswith(goal[:100].strip())))
-    if not thought.refers_back and (thought.number == 1 or (thought.number is None and moved_on)):
+    moved_on = chain is not None and thought.number is None and _has_moved_on(workspace, chain, goal)
+    if not thought.refers_back and (thought.number == 1 or moved_on):
         scope, chain = where.named, None
     elif not where.named and members and not chain and not _open_cycle(members):
         scope = None
@@ -95,7 +94,7 @@ def batch(
     show_tree: bool,
 ) -> Reply:
     thoughts = _in_order(thoughts)
-    faults = list(chains.batch_faults(thoughts))
+    faults = list(chains.batch_faults(goal, thoughts))
     # A rehearsal finds the remaining faults, so that all are listed and nothing is touched.
     rehearsal = Draft(Session("rehearsal"), workspace.now())
     rehearsal.add(sessions.opening(workspace, "rehearsal", "chain"))
@@ -133,8 +132,12 @@ def done(
     chain = chain_among(members)
     if (cycle := _open_cycle(members)) and (ending.verdict == "ready" or not chain):
         issue = "This scope has an open cycle, which only finalize can approve."
-        return {"status": "BLOCKED", "scopeId": scope, "issues": [issue], "next": _finalize_call(cycle)}
-    if chain is None:
+        refused = {"status": "BLOCKED", "scopeId": scope, "issues": [issue], "next": _finalize_call(cycle)}
+        return refused | (
+            _report(sessions.load(workspace, chain["id"] if chain else cycle), report, diagram) if report else {}
+        )
+    # A chain that a new process finds already finished is more likely another window's than its own.
+    if chain is None or (chain["state"] == "completed" and not (where.named or where.active)):
         raise Refusal(
             "There is no chain in this scope; call think first, or give the chain's scopeId. A cycle ends with finalize"
         )
@@ -148,11 +151,7 @@ def done(
             "issues": [issue.text for issue in issues[:5]],
             "next": _READY if ready else issues[0].cure,
         }
-        if report:
-            from think_cycle.reports import render
-
-            reply["exportedReport"] = render(draft.session, report, diagram=diagram, events=False)
-        return reply
+        return reply | (_report(draft.session, report, diagram) if report else {})
 
     return sessions.change(workspace, chain["id"], decide)
 
@@ -188,6 +187,19 @@ def history(workspace: Workspace, scope: str) -> list[Session]:
     return [session for session in sessions.load_readable(workspace, shown) if session.backend_mode != "independent"]
 
 
+def _report(session: Session, form: Literal["markdown", "json"], diagram: bool) -> Reply:
+    from think_cycle.reports import render
+
+    return {"exportedReport": render(session, form, diagram=diagram, events=False)}
+
+
+def _has_moved_on(workspace: Workspace, chain: catalog.Head, goal: str | None) -> bool:
+    """Without a number, a finished chain or another goal is the sign of a new problem."""
+    if chain["state"] == "completed" or not goal:
+        return bool(chain["state"] == "completed")
+    return sessions.load(workspace, chain["id"]).goal.casefold().split() not in ([], goal.casefold().split())
+
+
 def _new_chain(workspace: Workspace, scope: str | None, goal: str | None) -> tuple[str, Started]:
     session_id = workspace.new_id()
     if scope:
@@ -211,10 +223,10 @@ def _finalize_call(cycle_id: str) -> str:
 
 
 def _in_order(thoughts: Sequence[Thought]) -> list[Thought]:
-    """By number; a revision, which may reuse one, keeps its place."""
+    """By number; a revision, which may have any, keeps its place."""
     numbered = [replace(thought, number=thought.number or place) for place, thought in enumerate(thoughts, 1)]
-    numbers = [thought.number for thought in numbered]
-    return sorted(numbered, key=lambda t: t.number or 0) if len(set(numbers)) == len(numbers) else numbered
+    in_order = iter(sorted((each for each in numbered if not each.revises), key=lambda each: each.number or 0))
+    return [each if each.revises else next(in_order) for each in numbered]
 
 
 def _fill(draft: Draft, thoughts: Sequence[Thought], ending: Ending | None) -> tuple[list[str], list[str]]:

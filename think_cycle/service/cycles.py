@@ -19,7 +19,7 @@ from think_cycle.service.workspace import Workspace
 # The hooks tell by these words that a finalize was not the one that got the approval.
 APPROVED_EARLIER = "This cycle was approved earlier"
 
-OPEN_CYCLES = catalog.Selection(kind="cycle", dialect="native", states=catalog.OPEN_STATES)
+_OPEN_CYCLES = catalog.Selection(kind="cycle", dialect="native", states=catalog.OPEN_STATES)
 _OPEN_CYCLES_SHOWN = 10
 
 
@@ -102,6 +102,7 @@ def finalize(
     session_id: str,
     answer: str | None,
     constraint_check: str,
+    demands: Demands,
     extras: Extras,
     retry: Retry | None,
 ) -> Reply:
@@ -118,6 +119,7 @@ def finalize(
             return reply_for(session, gate.standing(session, Observed()), extras, warnings)
         if answer is None:
             raise Refusal('finalAnswer: send your conclusion, such as "Add the column first, then backfill in batches"')
+        add_demands(draft, demands)
         situation = situate(workspace, draft)
         standing = cycles.finalize(draft, answer, constraint_check, situation.observed)
         return situation.reply(session, standing, extras)
@@ -142,7 +144,7 @@ def reset(workspace: Workspace, session_id: str, retry: Retry | None = None) -> 
 def status(workspace: Workspace, session_id: str | None, extras: Extras) -> Reply:
     if session_id:
         return _status(workspace, _cycle(sessions.load(workspace, session_id)), extras)[1]
-    heads = catalog.heads(workspace, OPEN_CYCLES, limit=_OPEN_CYCLES_SHOWN)
+    heads = catalog.heads(workspace, _OPEN_CYCLES, limit=_OPEN_CYCLES_SHOWN)
     listed = [{"sessionId": head["id"], "goal": head["title"]} for head in heads]
     for head in heads:
         try:

@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -79,8 +79,15 @@ def offers(workspace: Workspace, goal: str) -> list[Found]:
             "goal": excerpt(found["goal"], _OFFER_GOAL_CHARACTERS),
             "text": excerpt(found["text"], _OFFER_TEXT_CHARACTERS),
         }
+        | marks_of(found)
         for found in strong[:OFFERS]
     ]
+
+
+def marks_of(found: Found) -> Found:
+    """The fields that only some insights need."""
+    own_id = {"id": found["id"]} if found.get("id", found["sessionId"]) != found["sessionId"] else {}
+    return own_id | ({"imported": True} if found.get("imported") else {})
 
 
 def rank_sessions(
@@ -102,9 +109,8 @@ def passage_of(session: Session, query: str) -> str:
     return next((found["text"] for found in search_notes([session], query)), "")
 
 
-def search_sessions(workspace: Workspace, query: str, every_project: bool = False, limit: int = 50) -> list[Found]:
-    """Sessions by anything in them, each with its most fitting passage."""
-    scores = dict(list(rank_sessions(workspace, query, every_project).items())[:limit])
+def passages_of(workspace: Workspace, scores: Mapping[str, float], query: str) -> list[Found]:
+    """The most fitting passage of each of these ranked sessions."""
     return [
         (search_notes([session], query) or [_found(session, None, session.title, query)])[0]
         | {"score": scores[session.id]}

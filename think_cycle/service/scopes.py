@@ -7,6 +7,7 @@ from think_cycle.service import catalog
 from think_cycle.service.workspace import SCOPES, Workspace
 
 _PREFIX = "scope-"
+_LOOKED_AT = 200
 
 
 def members(workspace: Workspace, scope_id: str) -> list[catalog.Head]:
@@ -39,5 +40,6 @@ def join(workspace: Workspace, scope_id: str, session_id: str) -> None:
 
 def latest(workspace: Workspace) -> str | None:
     """This project's most recently changed scope."""
-    heads = catalog.heads(workspace, catalog.Selection(), limit=1)
-    return heads[0]["scope"] if heads else None
+    heads = catalog.heads(workspace, catalog.Selection(), limit=_LOOKED_AT)
+    # Sessions of no project show in every one, and are no project's to go on with.
+    return next((head["scope"] for head in heads if head["project"] == workspace.project), None)

@@ -11,7 +11,7 @@ from think_cycle.errors import Refusal
 from think_cycle.service import chains
 from think_cycle.tools.arguments import Arguments, Forgiving
 from think_cycle.tools.lenient import BadArguments
-from think_cycle.tools.native.fields import LOCAL, Confidence, Id, Name, Number, require_text, whereabouts
+from think_cycle.tools.native.fields import LOCAL, Confidence, Id, Name, Number, whereabouts
 from think_cycle.tools.toolset import Call, Json, Result, Tool, compact, native_refusal
 
 
@@ -115,10 +115,9 @@ def _think(call: Call, arguments: ThinkArguments) -> Json:
 
 
 def _batch(call: Call, arguments: BatchArguments) -> Json:
-    goal = require_text("goal", arguments.goal, 10, "Find why the nightly job times out")
     thoughts = [thought.as_thought(thought.extensions) for thought in arguments.thoughts]
     ending = arguments.consolidation.as_ending() if arguments.consolidation else None
-    reply = chains.batch(call.workspace, arguments.scope_id, goal, thoughts, ending, arguments.show_tree)
+    reply = chains.batch(call.workspace, arguments.scope_id, arguments.goal, thoughts, ending, arguments.show_tree)
     call.activate(reply["scopeId"])
     return reply
 

@@ -1,11 +1,14 @@
 """think_cycle: the gate."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from scoring.model import Label, Risk, Step
+from think_cycle.core.chains import SHORTEST_GOAL
 from think_cycle.core.cycles import DEFAULT_BUDGET, Demands
 from think_cycle.core.events import BackendMode
 from think_cycle.errors import Refusal
@@ -17,12 +20,14 @@ from think_cycle.tools.lenient import BadArguments
 from think_cycle.tools.native.fields import LOCAL, Confidence, Id, Name, Number, require_text
 from think_cycle.tools.toolset import Call, Json, Result, Tool, compact
 
-_SHORTEST_GOAL = 10
 _SHORTEST_THOUGHT = 20
+_NO_BLOCKER = re.compile(r"(?i)none\b.{0,12}|n/a|(no|not a) block.{0,12}")
 
 
 def _described_blocker(value: object) -> object:
-    """Models sometimes send the problem itself where a flag is asked for."""
+    """Models sometimes send the problem itself, or that there is none, where a flag is asked for."""
+    if isinstance(value, str) and _NO_BLOCKER.fullmatch(value):
+        return False
     return True if isinstance(value, str) and " " in value else value
 
 
@@ -72,6 +77,8 @@ _TEXT_USED_BY = dict.fromkeys(("thought", "steps", "files", "commands"), ("start
 
 def _run(call: Call, arguments: CycleArguments) -> Json:
     _warn_of_unused_text(call, arguments)
+    if arguments.blocker and (arguments.action not in ("start", "step") or not (arguments.thought or arguments.steps)):
+        raise Refusal('blocker: send it on action="step", with the thought that describes the problem')
     workspace = call.workspace
     extras = Extras(arguments.show_trace, arguments.export_report, arguments.include_mermaid)
     if arguments.action == "status":
@@ -91,8 +98,9 @@ def _run(call: Call, arguments: CycleArguments) -> Json:
         steps = _steps(arguments, at_least_one=not (check or arguments.files or arguments.commands))
         reply = cycles.step(workspace, session_id, steps, _demands(arguments), extras, retry, check)
     else:
+        demands = Demands(risk=arguments.risk, constraints=arguments.constraints)
         reply = cycles.finalize(
-            workspace, session_id, arguments.final_answer, arguments.constraint_check, extras, retry
+            workspace, session_id, arguments.final_answer, arguments.constraint_check, demands, extras, retry
         )
     if reply["status"] != "blocked":
         call.activate(reply["scopeId"])
@@ -100,7 +108,7 @@ def _run(call: Call, arguments: CycleArguments) -> Json:
 
 
 def _start(call: Call, arguments: CycleArguments, extras: Extras, retry: Retry | None) -> Json:
-    goal = require_text("goal", arguments.goal, _SHORTEST_GOAL, "Move sessions from Redis to Postgres")
+    goal = require_text("goal", arguments.goal, SHORTEST_GOAL, "Move sessions from Redis to Postgres")
     opening = cycles.Opening(goal, arguments.context, arguments.scope_id, arguments.backend_mode, arguments.max_loops)
     steps = _steps(arguments, at_least_one=False)
     related = recall.offers(call.workspace, goal)
@@ -125,7 +133,7 @@ def _steps(arguments: CycleArguments, at_least_one: bool) -> list[Step]:
     if arguments.thought is not None or (at_least_one and not arguments.steps):
         named["thought"] = arguments
     named |= {f"steps[{place}].thought": step for place, step in enumerate(arguments.steps)}
-    return [
+    steps = [
         Step(
             require_text(name, step.thought, _SHORTEST_THOUGHT, "A failed delete would leave the session valid"),
             step.thought_type,
@@ -135,6 +143,13 @@ def _steps(arguments: CycleArguments, at_least_one: bool) -> list[Step]:
         )
         for name, step in named.items()
     ]
+    if steps and arguments.thought is None:
+        # Beside `steps`, these two can only be meant for the last of them.
+        last = steps[-1]
+        steps[-1] = replace(
+            last, blocker=last.blocker or arguments.blocker, resolves=last.resolves + arguments.resolves
+        )
+    return steps
 
 
 def _warn_of_unused_text(call: Call, arguments: CycleArguments) -> None:

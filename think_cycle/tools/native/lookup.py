@@ -43,7 +43,9 @@ def _recall(call: Call, arguments: RecallArguments) -> Json:
         call.warnings += recalled.warnings
         matches = recalled.matches
     elif arguments.scope == "project":
-        matches = recall.search_sessions(call.workspace, query, limit=arguments.limit)
+        ranked = recall.rank_sessions(call.workspace, query, every_project=False)
+        best = recall.passages_of(call.workspace, dict(list(ranked.items())[: arguments.limit]), query)
+        return {"matches": list(map(_shown, best)), "total": len(ranked)}
     else:
         _, members = whereabouts(call, arguments.scope_id).scope(call.workspace)
         among = sessions.load_readable(call.workspace, [head["id"] for head in members])
@@ -56,7 +58,7 @@ def _recall(call: Call, arguments: RecallArguments) -> Json:
 
 
 def _shown(match: recall.Found) -> Json:
-    shown = {name: value for name, value in match.items() if name != "at" and (name != "id" or ":" in value)}
+    shown = {name: value for name, value in match.items() if name not in ("at", "id")} | recall.marks_of(match)
     return shown | {
         name: excerpt(text, _TEXT_CHARACTERS)
         for name in ("goal", "text")

@@ -23,6 +23,7 @@ _LISTED = 20
 _MOST_FINDINGS = 10
 _OTHER_STEPS = 5
 _MOST_WAITING = 3
+_UNFINISHED = catalog.Selection(dialect=_DIALECT, states=catalog.OPEN_STATES)
 
 
 class SessionArguments(Arguments):
@@ -61,14 +62,13 @@ def _list(call: Call, arguments: SessionArguments) -> Json:
 
 def _resume(call: Call, arguments: SessionArguments) -> Json:
     session = sessions.load(call.workspace, _chosen(call, arguments))
-    waiting = [
-        head for head in catalog.heads(call.workspace, cycles.OPEN_CYCLES, _MOST_WAITING) if head["id"] != session.id
-    ]
+    waiting = [head for head in catalog.heads(call.workspace, _UNFINISHED, _MOST_WAITING) if head["id"] != session.id]
     if waiting and not session.is_open and not arguments.session_id:
         # An agent that has lost its context wants the work that is left, not what it finished last.
+        waiting.sort(key=lambda head: head["kind"] != "cycle")
         session = sessions.load(call.workspace, waiting.pop(0)["id"])
-    listed = [{"sessionId": head["id"], "goal": head["title"]} for head in waiting]
-    return _take_up(call, session) | ({"otherOpenCycles": listed} if listed else {})
+    listed = [{"sessionId": head["id"], "kind": head["kind"], "goal": head["title"]} for head in waiting]
+    return _take_up(call, session) | ({"alsoOpen": listed} if listed else {})
 
 
 def _take_up(call: Call, session: Session) -> Json:
