@@ -52,6 +52,10 @@ def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading, small
         return None if is_on_goal or answer.marks & said or answer.figures & figures else "answer-unrelated"
     if amount(own) < thresholds.FEWEST_SUPPORTED_TERMS or (shape.is_keyword_list(answer) and not supported):
         return "answer-vacuous"
+    content = answer.terms | answer.generic
+    covered = amount(content & union(step.terms | step.generic for step in steps))
+    if supported and covered >= amount(content) * thresholds.ANSWER_COVERAGE:
+        return None
     fewest, share = thresholds.SMALL_ANSWER_SUPPORT if small else thresholds.ANSWER_SUPPORT
     return "answer-unrelated" if supported < max(fewest, amount(own) * share) else None
 

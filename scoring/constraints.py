@@ -39,8 +39,10 @@ def waved_through(brief: Brief, work: Sequence[Reading], check: Reading) -> str 
 def _tells(sentence: Sentence, stated: Terms, said: Terms) -> bool:
     """It adds to the constraints' words; and if it speaks of complying, with something from the work."""
     added = (sentence.terms | sentence.figures) - stated
-    if sentence.cues("compliance") or sentence.cues("reassurance") or sentence.cues("gate"):
+    if sentence.cues("compliance"):
         return bool(added & said)
+    if sentence.cues("reassurance") or sentence.cues("gate"):
+        return bool(added & said) or amount(added) >= thresholds.FEWEST_OWN_TERMS
     return bool(added or sentence.cues("number")) or len(sentence.generic - stated) >= thresholds.PLAIN_WORDS_THAT_TELL
 
 

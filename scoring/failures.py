@@ -70,7 +70,7 @@ def _answered(brief: Brief, failed: Step, following: Sequence[Step]) -> bool:
     own = subject - read(brief.goal).terms
     for step in later:
         reading = read(step.text)
-        if step.label == "revision" and (reading.terms & subject or reading.cues("repair")):
+        if step.label == "revision" and (step is following[0] or reading.terms & subject or reading.cues("repair")):
             return True
         if amount(reading.terms & own) >= 1 and reading.cues("repair"):
             return True

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from scoring import confidence, thresholds, whole
-from scoring.depth import is_small
 from scoring.failures import open_problems
 from scoring.model import PHASES, Brief, Finding, Quality, Review, Step, phase_of
 from scoring.reading import amount, read, union
@@ -14,7 +13,7 @@ _REPETITION = ("repeat", "nothing-new", "restates")
 
 
 def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
-    steps = whole.reconsidered(brief, steps, is_high_risk=required >= thresholds.STEPS_BY_RISK["high"])
+    steps = whole.reconsidered(brief, steps, required)
     phases = _phases(steps)
     findings = [_phase_finding(steps, phase) for phase in PHASES if phase not in phases]
     blockers, failures = open_problems(brief, steps)
@@ -26,7 +25,7 @@ def review_steps(brief: Brief, steps: Sequence[Step], required: int) -> Review:
     shortfall = list(_shortfall(steps, required))
     findings += shortfall
     if not shortfall:
-        findings += whole.findings(brief, steps, is_small(required, steps))
+        findings += whole.findings(brief, steps, required)
     stability, doubts = confidence.stability([step.confidence for step in steps if step.confidence is not None])
     if not shortfall and not touches_goal(brief, [read(step.text) for step in steps]):
         doubts += ("off-goal",)

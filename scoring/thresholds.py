@@ -45,8 +45,9 @@ GATE_TERMS_PER_CUE = 3
 # A cycle
 SMALL_CYCLE_STEPS = 8  # below high risk, so few steps are too little evidence for the weaker rules
 HARPING_SHARE = 0.6
-REASONING = (0.18, 2)  # the share of steps that must reason, and the most that this comes to
-REASONING_WHEN_SUSPECT = (0.3, 4)
+# The share of steps that must reason, and the most that this comes to, by whether the cycle is small and whether
+# its critique or verification has no cue word.
+REASONING = {(False, False): (0.18, 2), (False, True): (0.3, 4), (True, False): (0.0, 0), (True, True): (0.1, 1)}
 THREAD_SHARE = (0.05, 0.03)  # in English, in other languages
 MOST_THREAD_NEEDED = 4
 STEPS_FOR_A_THREAD = 7
@@ -65,6 +66,7 @@ STEPS_THAT_MOVE_ON = 3
 # The answer
 SHORT_ANSWER_WORDS = 10
 ANSWER_SUPPORT = (2, 0.3)  # the fewest terms, and the share of its own, that the steps must have
+ANSWER_COVERAGE = 0.5  # or this share of all its content words, the generic and the goal's too
 SMALL_ANSWER_SUPPORT = (1, 0.2)
 PLAIN_WORDS_THAT_TELL = 3  # in a constraint check that has no term
 FEWEST_SUPPORTED_TERMS = 2

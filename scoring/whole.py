@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scoring import thresholds
+from scoring.depth import is_small
 from scoring.lexicon import ENGLISH
 from scoring.model import Brief, Finding, Step, phase_of
 from scoring.reading import Reading, amount, main_language, read, union
@@ -17,41 +18,55 @@ _COMPLACENT = ("reassures", "bare-claim")
 _EMPTY = (*_COMPLACENT, "generic", "goal-echo", "gate-talk")
 
 
-def reconsidered(brief: Brief, steps: Sequence[Step], is_high_risk: bool) -> list[Step]:
+def reconsidered(brief: Brief, steps: Sequence[Step], required: int) -> list[Step]:
     """The steps, each with the phases that it stands for in the light of the others."""
-    result = list(steps)
-    # Where unlabelled steps keep saying that all is well, a stray cue in another is no critique or check.
-    if sum(not s.label and s.assessment.flaw in _COMPLACENT for s in steps) >= thresholds.COMPLACENT_STEPS:
+    result, small = list(steps), is_small(required, steps)
+    complacent = sum(not step.label and step.assessment.flaw in _COMPLACENT for step in steps)
+    if complacent >= thresholds.COMPLACENT_STEPS:
+        # Where unlabelled steps keep saying that all is well, a stray cue in another is no critique or check.
         result = [step if step.label else _without(step, _TESTED_PHASES) for step in result]
+    elif small and not complacent:
+        result = [_with(step, "verification") if _may_be_a_check(brief, step) else step for step in result]
     for phase in _TESTED_PHASES:
         attempts = [place for place, step in enumerate(steps) if step.label == phase]
         is_suspect = any(steps[place].assessment.flaw in _EMPTY for place in attempts)
+        is_lone = len(attempts) == 1 and required < thresholds.STEPS_BY_RISK["high"]
         for place in attempts:
-            step = steps[place]
-            reading = read(step.text)
+            step, reading = steps[place], read(steps[place].text)
+            needs_link = is_suspect or (len(attempts) > 1 and not small and not _has_cue_of(reading, phase))
             if step.assessment.lack:
                 # Honest steps often have no cue word, and only the English list is full enough to insist on one.
-                if not is_suspect and (reading.language != ENGLISH or (len(attempts) == 1 and not is_high_risk)):
-                    result[place] = replace(step, assessment=replace(step.assessment, phases=(phase,)))
-            elif step.counted and (is_suspect or (len(attempts) > 1 and not _has_cue_of(reading, phase))):
-                result[place] = step if _is_linked(brief, steps, place) else _without(step, [phase], "unlinked")
+                if not is_suspect and (is_lone or reading.language != ENGLISH):
+                    result[place] = _with(step, phase)
+            elif step.counted and needs_link and not _is_linked(brief, steps, place):
+                result[place] = _without(step, [phase], "unlinked")
     return result
 
 
-def findings(brief: Brief, steps: Sequence[Step], is_small: bool) -> Iterator[Finding]:
-    counted = [substance(brief, steps[:place], step.text) for place, step in enumerate(steps) if step.counted]
-    if needs := _reasoning_needed(counted, _lacks_a_phase(steps) and not is_small):
+def findings(brief: Brief, steps: Sequence[Step], required: int) -> Iterator[Finding]:
+    judged = [(step, substance(brief, steps[:place], step.text)) for place, step in enumerate(steps)]
+    counted, small = [said for step, said in judged if step.counted], is_small(required, steps)
+    if needs := _reasoning_needed(counted, thresholds.REASONING[small, _lacks_a_phase(steps)]):
         yield Finding("LOW_OVERALL_QUALITY", "description", needs=needs)
-    if not _has_thread(counted):
+    if not small and not _has_thread(counted):
         yield Finding("LOW_OVERALL_QUALITY", "no-thread", needs=1)
-    checks = [
-        substance(brief, steps[:place], step.text)
-        for place, step in enumerate(steps)
-        if "verification" in step.assessment.phases
-        or (step.label, step.assessment.flaw) == ("verification", "nothing-new")
-    ]
-    if _circles(brief, counted, checks, Counter(step.assessment.flaw for step in steps), is_small):
+    checks = [said for step, said in judged if _is_offered_as_a_check(step)]
+    if _circles(brief, counted, checks, Counter(step.assessment.flaw for step in steps), small):
         yield Finding("LOW_DIVERSITY", "circling", needs=1)
+
+
+def _is_offered_as_a_check(step: Step) -> bool:
+    is_familiar = (step.label, step.assessment.flaw) == ("verification", "nothing-new")
+    return is_familiar or "verification" in step.assessment.phases
+
+
+def _may_be_a_check(brief: Brief, step: Step) -> bool:
+    """Everyday checks have no vocabulary of their own, but they do have a result."""
+    return not step.label and step.counted and substance(brief, (), step.text).has_quantity
+
+
+def _with(step: Step, phase: str) -> Step:
+    return replace(step, assessment=replace(step.assessment, phases=(*step.assessment.phases, phase)))
 
 
 def _without(step: Step, phases: Sequence[str], lack: str | None = None) -> Step:
@@ -80,12 +95,12 @@ def _lacks_a_phase(steps: Sequence[Step]) -> bool:
     return not met.issuperset(_TESTED_PHASES)
 
 
-def _reasoning_needed(counted: Sequence[Substance], is_suspect: bool) -> int:
+def _reasoning_needed(counted: Sequence[Substance], owed: tuple[float, int]) -> int:
     judged = [step for step in counted if step.reading.has_list("reasoning")]
     if len(judged) * 2 < len(counted):
         return 0
     reasoned = sum(step.says("reasoning") for step in judged)
-    share, most = thresholds.REASONING_WHEN_SUSPECT if is_suspect else thresholds.REASONING
+    share, most = owed
 
     def wanted(total: int) -> int:
         return min(math.ceil(total * share), most)
@@ -103,7 +118,7 @@ def _has_thread(counted: Sequence[Substance]) -> bool:
 
 
 def _circles(
-    brief: Brief, counted: Sequence[Substance], checks: Sequence[Substance], flaws: Counter[str | None], is_small: bool
+    brief: Brief, counted: Sequence[Substance], checks: Sequence[Substance], flaws: Counter[str | None], small: bool
 ) -> bool:
     """One idea reworded has hardly a quantity or a name, and is "verified" by saying it once more."""
     if not checks or not all(check.reading.has_list("trial") and not check.has_quantity for check in checks):
@@ -116,4 +131,4 @@ def _circles(
     rewords = 2 * flaws["restates"] + flaws["nothing-new"] >= thresholds.REWORDING_POINTS
     commonest = max(Counter(term for step in counted for term in step.own).values(), default=0)
     harps = commonest >= len(counted) * thresholds.HARPING_SHARE and not any(check.says("trial") for check in checks)
-    return rewords or (only_argues and harps if is_small else only_argues or harps)
+    return rewords or (only_argues and harps if small else only_argues or harps)
