@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from think_cycle.guard.commands import matching
 
 PATTERNS = ["alembic upgrade*", "git push * main", "./deploy.sh", "python manage.py migrate"]
+PATTERNS += ["bash scripts/seed.sh", "prisma migrate deploy", "make migrate", "npm run migrate"]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,19 @@ PATTERNS = ["alembic upgrade*", "git push * main", "./deploy.sh", "python manage
         "git -C repo push origin main --force",
         "bash deploy.sh prod",
         "python3 manage.py migrate shop",
+        "python ./manage.py migrate",
+        "sudo -u app .venv/bin/python -u /srv/shop/manage.py migrate",
+        "DEBUG=1 timeout 60 ./manage.py migrate",
+        "uv run --frozen manage.py migrate",
+        "$PYTHON manage.py migrate",
+        "cd scripts && ./seed.sh",
+        "sh scripts/seed.sh",
+        "npx prisma@latest migrate deploy",
+        "npx -y prisma@6.1.0 migrate deploy",
+        "make build migrate",
+        "npm run --silent migrate",
+        "tmux new -d 'alembic upgrade head'",
+        "nix develop -c alembic upgrade head",
     ],
 )
 def test_guarded(line):
@@ -56,6 +70,10 @@ def test_guarded(line):
         "cat deploy.sh",
         "command -v deploy.sh",
         "python manage.py migrate_help",
+        "python -m py_compile manage.py migrate",
+        "uv run ruff check --fix manage.py migrate",
+        "chmod +x scripts/seed.sh && shellcheck scripts/seed.sh",
+        "make migrate-check",
         "",
     ],
 )

@@ -9,21 +9,28 @@ _DEEPEST = 5
 _MOST_WRAPPER_WORDS = 24
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "pwsh", "powershell", "cmd"}
 # An argument of these may be a whole shell line.
-_RUN_TEXT = _SHELLS | {"eval", "ssh", "su", "watch", "script", "flock", "nix-shell", "iex", "invoke-expression"}
+_RUN_TEXT = _SHELLS | {"eval", "ssh", "su", "watch", "script", "flock", "tmux", "nix-shell", "iex", "invoke-expression"}
+_INTERPRETERS = _SHELLS | {"python", "py", "node", "tsx", "ts-node", "ruby", "php", "perl"}
+# Each argument of these is a task of its own.
+_TASK_RUNNERS = {"make", "just", "rake", "gradle", "gradlew", "mvn", "mvnw"}
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do"}
 # These run a command that starts somewhere among their arguments.
-_WRAPPERS = _RUN_TEXT | {
+_WRAPPERS = {
+    *_RUN_TEXT,
+    *_INTERPRETERS,
     *("env", "sudo", "doas", "time", "timeout", "nohup", "nice", "ionice", "setsid", "stdbuf", "caffeinate"),
     *("command", "builtin", "exec", "source", ".", "xargs", "parallel", "wsl", "dotenv", "cross-env"),
-    *("python", "py", "node", "ruby", "php", "perl", "npx", "bunx", "pnpx", "uvx", "pnpm", "yarn"),
+    *("gtimeout", "screen", "sshpass", "xvfb-run", "unbuffer", "winpty", "function"),
+    *("npx", "bunx", "pnpx", "uvx", "pnpm", "yarn"),
 }
 # These do so after one of the verbs.
 _MANAGERS = {
     *("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "rye", "pixi", "conda", "mamba", "micromamba", "npm", "bun"),
     *("bundle", "mise", "asdf", "direnv", "docker", "docker-compose", "podman", "kubectl", "heroku", "railway"),
-    *("doppler", "op", "aws-vault", "dotenvx", "find"),
+    *("doppler", "op", "aws-vault", "dotenvx", "infisical", "devbox", "nix", "deno", "coverage", "find"),
 }
-_VERBS = {"run", "exec", "x", "-exec", "-execdir"}
+_VERBS = {"run", "exec", "x", "develop", "-exec", "-execdir"}
+_LAUNCHING = _KEYWORDS | _WRAPPERS | _MANAGERS | _VERBS
 
 
 def matching(patterns: list[str], line: str) -> list[str]:
@@ -47,7 +54,9 @@ def _spellings(line: str, escape: str, depth: int) -> set[str]:
         for words in _unwrapped(command.words):
             program, arguments = _program(words[0]), words[1:]
             found.add(" ".join(words))
-            found.update(" ".join([program, *rest]) for rest in _past_options(arguments))
+            found.update(_variants(program, arguments))
+            if all(map(_only_launches, command.words[: -len(words)])):
+                found.add(_as_script(words))
             if program in _RUN_TEXT:
                 scripts += [word for word in arguments if len(word.split()) > 1] + command.fed
             if program in _SHELLS and all(word.startswith("-") for word in arguments):
@@ -56,6 +65,28 @@ def _spellings(line: str, escape: str, depth: int) -> set[str]:
     for script in set(scripts) if depth < _DEEPEST else ():
         found |= _spellings(script, escape, depth + 1)
     return found
+
+
+def _variants(program: str, arguments: list[str]) -> list[str]:
+    """Other ways to write the same call."""
+    rests = _past_options(arguments)
+    if program == "python" and "-m" in arguments:
+        # What follows a module is its input, as in "python -m py_compile migrate.py".
+        rests = rests[: arguments.index("-m") + 1]
+    scripts = [_as_script(rest) for rest in rests if rest and program in _INTERPRETERS]
+    rests.append([word for word in arguments if not word.startswith("-")])
+    if program in _TASK_RUNNERS:
+        rests += [arguments[place:] for place in range(min(len(arguments), _MOST_WRAPPER_WORDS))]
+    return [*scripts, *(" ".join([program, *rest]) for rest in rests)]
+
+
+def _as_script(words: list[str]) -> str:
+    """The same for "python app/migrate.py", "./migrate.py" and "uv run migrate.py". No real command starts with NUL."""
+    return " ".join(["\0", _program(words[0]), *words[1:]])
+
+
+def _only_launches(word: str) -> bool:
+    return word.startswith(("-", "$")) or word.isdigit() or _is_assignment(word) or _program(word) in _LAUNCHING
 
 
 def _unwrapped(words: list[str]) -> list[list[str]]:
@@ -67,7 +98,8 @@ def _unwrapped(words: list[str]) -> list[list[str]]:
         return []
     program = _program(words[0])
     only_looks_up = program == "command" and words[1:2] in (["-v"], ["-V"])
-    if (program in _WRAPPERS and not only_looks_up) or (program in _MANAGERS and _VERBS.intersection(words)):
+    wraps = program in _WRAPPERS or program.startswith("$")  # as in "$PYTHON migrate.py"
+    if (wraps and not only_looks_up) or (program in _MANAGERS and _VERBS.intersection(words)):
         return [words[place:] for place in range(min(len(words), _MOST_WRAPPER_WORDS))]
     return [words]
 
@@ -90,6 +122,10 @@ def _is_assignment(word: str) -> bool:
 
 def _program(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
+    package, _, release = name.partition("@")
+    # As in "npx prisma@6.1". With four numbers it is an address.
+    if release in ("latest", "next") or release.replace(".", "", 2).isdigit():
+        name = package
     return "python" if name.rstrip("0123456789.") == "python" else name
 
 
@@ -100,6 +136,10 @@ def _forms(pattern: str) -> set[str]:
     # By its bare name, "scripts/*" would match every program.
     if words and not _program(unquoted[0]).startswith("*"):
         forms.add(" ".join([_program(unquoted[0]), *unquoted[1:]]))
+    if len(words) > 1 and _program(unquoted[0]) in _INTERPRETERS:
+        script = _program(unquoted[1])
+        if "." in script and not script.startswith(("*", "-")):
+            forms.add(_as_script(unquoted[1:]))
     return forms
 
 
