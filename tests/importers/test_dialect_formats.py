@@ -93,6 +93,13 @@ def test_every_form_of_the_legacy_history_is_the_same_session(workspace, user):
     assert sorted(len(each.notes) for each in stored(workspace)) == [2, 5]
 
 
+def test_a_file_without_zones_is_not_new_in_another_zone(workspace, user):
+    for zone in ("UTC0", "JST-9"):
+        done = user.run("import", SAMPLES / "worklog/current_session.jsonl", TZ=zone)
+    (session,) = stored(workspace)
+    assert "1 already here" in done.stdout and (session.version, len(session.conclusions)) == (1, 1)
+
+
 def test_an_archive_keeps_its_ids_and_version(workspace, user):
     assert [bring(workspace, user, ARCHIVE).sessions for _ in range(2)] == [1, 0]
     (session,) = stored(workspace)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from storage.protocol import DamagedLog, StoreError, is_log_name
-from think_cycle.core.events import Configured, Event, Noted, Started, dump_event
+from think_cycle.core.events import Branched, Concluded, Configured, Event, Noted, Started, dump_event
 from think_cycle.core.insights import Insight
 from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import digest
@@ -119,14 +119,19 @@ def _store_session(workspace: Workspace, item: ImportedSession, source: str, aut
 
 
 def _missing(session: Session, events: list[Event]) -> list[Event]:
-    present = Counter(digest(dump_event(event)) for event in session.events)
+    present = Counter(map(_identity, session.events))
     missing = []
     for event in events:
-        key = digest(dump_event(event))
+        key = _identity(event)
         present[key] -= 1
         if present[key] < 0 and not (isinstance(event, Noted) and event.id in session.positions):
             missing.append(event)
     return missing
+
+
+def _identity(event: Event) -> str:
+    """These take their time from a note, and a time without a zone reads differently once the machine's has changed."""
+    return digest(dump_event(event.model_copy(update={"at": ""}) if isinstance(event, Branched | Concluded) else event))
 
 
 def _settle_id(workspace: Workspace, item: ImportedSession) -> str:
