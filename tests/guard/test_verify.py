@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from tests.support.guarded import MIGRATION, POLICY, RULE, SAFE, UNSAFE, Project, approve, check, start
@@ -110,6 +111,36 @@ def test_a_waiver_is_printed_and_counts_only_if_the_base_allows(user, server):
     assert "rests on a waiver of CHECK_REQUIRED" in failure(user)
     code, said = verify(user, base="lenient")
     assert code == 0 and "No database ::error::here" in said and "later.sql" not in said
+
+
+def test_an_approved_glob_does_not_cover_deleting_a_file_that_a_merge_brought(user, server):
+    project = Project(user)
+    project.git("checkout", "-b", "theirs")
+    project.write("migrations/theirs.sql", SAFE)
+    project.commit()
+    project.git("checkout", "-b", "ours", "base")
+    project.write(MIGRATION, SAFE)
+    approve(server, start(server, files=["migrations/*.sql"])["sessionId"])
+    project.commit()
+    project.git("merge", "theirs", "-m", "merge")
+    assert verify(user, base="theirs")[0] == 0
+    project.git("rm", "migrations/theirs.sql")
+    assert "no approval covers its deletion" in failure(user, base="theirs")
+    project.git("commit", "-m", "tidy", "--date", f"{int(time.time()) + 5} +0000")
+    assert "no approval covers its deletion" in failure(user, base="theirs")
+
+
+def test_a_project_in_a_subfolder_cannot_pass_by_deleting_its_policy(user):
+    project = Project(user, trusted=False)
+    inner = project.path / "api"
+    inner.mkdir()
+    project.git("mv", ".think-cycle.toml", "migrations", "api")
+    project.commit()
+    project.write(f"api/{MIGRATION}", UNSAFE)
+    (inner / ".think-cycle.toml").unlink()
+    done = user.run("verify", "--base", "HEAD", cwd=inner)
+    assert done.returncode == 1 and f"{MIGRATION}: no approval" in done.stdout
+    assert "It has one in api" in verify(user, base="HEAD")[1]
 
 
 def test_the_guides_example(user):

@@ -3,10 +3,9 @@
 import click
 
 from think_cycle.core import gate
-from think_cycle.guard.places import policy_project
 from think_cycle.guard.policy import Check
 from think_cycle.guard.runner import Run
-from think_cycle.guard.verify import Verdict, verify
+from think_cycle.guard.verify import Verdict, project_to_verify, verify
 from think_cycle.reports.escapes import one_line, visible
 
 
@@ -18,7 +17,7 @@ def verify_command(base: str, run_checks: bool) -> None:
 
     It needs only the repository: no data directory and no trust.
     """
-    project = policy_project()
+    project = project_to_verify(base)
     verdict = verify(project, base)
     _report(verdict)
     failed = [name for name, check in verdict.checks.items() if run_checks and not _passes(name, check, project)]

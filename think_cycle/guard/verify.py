@@ -3,9 +3,11 @@
 It believes neither the branch's policy nor a record's verdict.
 """
 
+import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from scoring.model import Step
@@ -15,10 +17,11 @@ from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import excerpt, listing
 from think_cycle.errors import Refusal
 from think_cycle.guard import git, records, rules
-from think_cycle.guard.places import POLICY_FILE, RECORDS_FOLDER
+from think_cycle.guard.places import POLICY_FILE, RECORDS_FOLDER, policy_project
 from think_cycle.guard.policy import Check, Policy
 from think_cycle.guard.policy_file import BrokenPolicy, parse_policy, read_policy_bytes
 from think_cycle.guard.tree import Snapshot, committed_files, differing, git_snapshot
+from think_cycle.project import git_root
 
 _LONGEST_CYCLE = 200
 # Where a runner finds its commands without being told.
@@ -49,6 +52,17 @@ class Verdict:
     checks: dict[str, Check] = field(default_factory=dict)  # those that the changed files call for
 
 
+def project_to_verify(base: str) -> str:
+    """The base decides, or a branch could pass by deleting the policy of a project in a subfolder."""
+    here, found = Path.cwd().resolve(), policy_project()
+    top = git_root(str(here))
+    if top and not os.environ.get("CLAUDE_PROJECT_DIR") and git.is_under_git(top):
+        for folder in (top, *(str(each) for each in (here, *here.parents) if each.is_relative_to(top))):
+            if git.ask(folder, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}:./{POLICY_FILE}"):
+                return folder
+    return found
+
+
 def verify(project: str, base: str) -> Verdict:
     if not git.is_under_git(project):
         raise Refusal(f"{project} is not in a git repository, or git is not installed")
@@ -66,6 +80,8 @@ def verify(project: str, base: str) -> Verdict:
         verdict.notes.append(_policy_note(project, base))
     if POLICY_FILE not in at_base:
         verdict.notes.append(f"{base} has no {POLICY_FILE}, so nothing is guarded.")
+        if inner := [posixpath.dirname(path) for path in at_base if posixpath.basename(path) == POLICY_FILE]:
+            verdict.notes.append(f"It has one in {listing(inner)}; to apply that, run verify there.")
         return verdict
     policy = parse_policy(_policy_at(project, commit), f"{POLICY_FILE} in {base}")
 
@@ -78,7 +94,7 @@ def verify(project: str, base: str) -> Verdict:
     for path in sorted({*changed, *staged}):
         if guarding := [rule for rule in policy.rules if rule.guards(path)]:
             verdict.checks |= {name: policy.checks[name] for rule in guarding for name in rule.checks}
-            _settle(verdict, path, tree, path in staged, listing(rule.name for rule in guarding))
+            _settle(verdict, path, tree, fork, path in staged, listing(rule.name for rule in guarding))
     for path in dict.fromkeys(record.path for record in verdict.approved.values()):
         if not git.listed(project, "ls-files", "--", f":(literal){path}"):
             verdict.notes.append(f"{path} is not in git yet; add it, or CI will not see it.")
@@ -122,9 +138,15 @@ def _new_records(project: str, at_base: dict[str, str], fork: str | None) -> lis
     return [name for name, blob in zip(names, blobs, strict=True) if blob not in (at_base.get(name), at_fork.get(name))]
 
 
-def _settle(verdict: Verdict, path: str, tree: Snapshot, is_staged: bool, rule_names: str) -> None:
+def _settle(verdict: Verdict, path: str, tree: Snapshot, fork: str | None, is_staged: bool, rule_names: str) -> None:
+    def approves(session: Session, blob: str | None) -> bool:
+        if not rules.approves_file(session, path, blob):
+            return False
+        # A folder or a glob says nothing about deleting a file that came later, as with a merge.
+        return path in _files(session) or _was_deleted_before(tree.project, path, fork, session.verdicts[-1].at)
+
     def matching(blob: str | None) -> list[Record]:
-        return [each for each in verdict.records if each.session and rules.approves_file(each.session, path, blob)]
+        return [each for each in verdict.records if each.session and approves(each.session, blob)]
 
     found = matching(tree.blobs.get(path))
     sound = next((record for record in found if not record.fault), None)
@@ -141,6 +163,16 @@ def _settle(verdict: Verdict, path: str, tree: Snapshot, is_staged: bool, rule_n
         verdict.refused[path] = (
             f"no approval covers {'it' if path in tree.blobs else 'its deletion'} (rule {rule_names})"
         )
+
+
+def _was_deleted_before(project: str, path: str, fork: str | None, at: str) -> bool:
+    """By the author's date, which outlasts a rebase."""
+    commits = f"{fork}..HEAD" if fork else "HEAD"
+    deleted = git.ask(project, "log", "-1", "--diff-filter=D", "--format=%at", commits, "--", f":(literal){path}")
+    try:
+        return int((deleted or "").split()[-1]) <= datetime.fromisoformat(at).timestamp()
+    except (ValueError, IndexError):
+        return False
 
 
 def _files(session: Session) -> dict[str, str | None]:
