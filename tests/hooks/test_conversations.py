@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.guarded import MIGRATION, POLICY, SAFE, UNSAFE, UPGRADE, Conversation, Project, approve, start
 from tests.support.sample import GOAL, STEPS, conclude
 
@@ -87,6 +89,47 @@ def test_a_command_needs_this_conversations_fresh_approval_of_that_very_line(use
     assert "not given under that rule" in ours.denial(UPGRADE)
     project.write(".think-cycle.toml", POLICY + "[approvals]\nminutes = 0.001\n")
     assert "minutes old" in ours.denial(UPGRADE)
+
+
+@pytest.mark.parametrize("lacking", ["git", "a check"])
+def test_a_guarded_file_that_the_cycle_left_out_cannot_change_before_the_command(user, server, lacking):
+    project = Project(user, POLICY if lacking == "git" else POLICY.replace('["rows"]', "[]"), git=lacking != "git")
+    project.write(MIGRATION, SAFE)
+    ours = Conversation(user)
+    session = ours.saw(start(server, files=[]))
+    assert (approve if lacking == "git" else conclude)(server, session).approved
+    project.write("README.md", "not guarded")
+    assert ours.denial(UPGRADE) is None
+    project.write(MIGRATION, UNSAFE)
+    assert f"{MIGRATION} changed after its approval" in ours.denial(UPGRADE)
+
+
+def test_a_waiver_opens_no_command_for_a_guarded_file_written_after_it(user, server):
+    project = Project(user)
+    ours = Conversation(user)
+    session = ours.saw(start(server, files=[]))
+    user.run("waive", session, "CHECK_REQUIRED", "--why", "No database here")
+    project.write(MIGRATION, UNSAFE)
+    assert conclude(server, session).approved and MIGRATION in ours.denial(UPGRADE)
+
+
+def test_an_ignored_file_is_guarded_where_a_rule_picks_it_by_name(user, server):
+    project = Project(user, POLICY.replace('"migrations/**"', '"migrations", "*.tfvars", "private/keys.yml"'))
+    project.write(".gitignore", "*.tfvars\n*.log\nprivate/\n")
+    for name in ("old.tfvars", "prod.tfvars", "private/keys.yml"):
+        project.write(name, "before")
+    ours = Conversation(user)
+    ours.send("SessionStart")
+    project.write("migrations/run.log", "litter")
+    assert ours.stop() == {}
+    named = ["private/keys.yml", "prod.tfvars"]
+    for name in named:
+        project.write(name, "after")
+    assert f"files={json.dumps(named)}" in ours.stop()["reason"]
+    approve(server, ours.saw(start(server, files=named)))
+    assert ours.stop() == {} and ours.denial(UPGRADE) is None
+    project.write("old.tfvars", "after")
+    assert "old.tfvars changed after its approval" in ours.denial(UPGRADE)
 
 
 def test_finalizing_anothers_open_cycle_links_it_and_an_import_opens_nothing(user, server):

@@ -1,16 +1,18 @@
 """The working tree as a map from path to git blob id. Committing does not change it; editing does."""
 
 import hashlib
+import math
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from think_cycle.core.events import Blobs, Tree
 from think_cycle.core.text import digest
 from think_cycle.errors import Refusal
 from think_cycle.guard import git, paths
 from think_cycle.guard.places import OWN_FOLDER
+from think_cycle.guard.policy import path_spec
 
 _SUBMODULE = b"160000"
 _MOST_STORED_PATHS = 2_000
@@ -26,6 +28,7 @@ class Snapshot:
     committed: dict[str, str] = field(default_factory=dict)
     staged: dict[str, str] = field(default_factory=dict)
     under_git: bool = False
+    ignored: frozenset[str] = frozenset()  # those of `blobs` that git ignores
 
     @property
     def fingerprint(self) -> str:
@@ -54,6 +57,14 @@ class Snapshot:
                 return None
         blobs = {path: blob for path, blob in {**committed, **earlier.changed}.items() if blob}
         return differing(blobs, self.blobs) if digest(blobs) == earlier.fingerprint else None
+
+    def written_at(self, path: str) -> float:
+        """Endless for a file that is gone."""
+        try:
+            status = os.lstat(os.path.join(self.project, path))
+        except OSError:
+            return math.inf
+        return max(status.st_mtime, status.st_ctime)
 
     def covered(self, entries: tuple[str, ...]) -> Blobs:
         """The files that a cycle names, with None for one that is deleted or not there yet."""
@@ -101,6 +112,26 @@ def git_snapshot(project: str) -> Snapshot:
     commit = git.commit_of(project, "HEAD")
     committed = committed_files(project, commit) if commit else {}
     return Snapshot(project, _without_own(blobs), commit, committed, _without_own(staged), under_git=True)
+
+
+def with_ignored(snapshot: Snapshot, patterns: list[str]) -> Snapshot:
+    """Adds the ignored files that a pattern picks by name, such as .env; not the litter in a folder that it covers."""
+    by_name = [each for each in patterns if each.rpartition("/")[2].strip("*")]
+    if not by_name:
+        return snapshot
+    listed = git.listed(snapshot.project, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+    names = path_spec(tuple(each.rpartition("/")[2] for each in by_name))
+    # The listing does not go into a folder that is ignored as a whole.
+    outright = (os.fsencode(each.lstrip("/")) for each in by_name)
+    wanted = [
+        name
+        for name in {*listed, *outright}
+        if (path := git.path_text(name)) not in snapshot.blobs
+        and names.match_file(path.rpartition("/")[2])
+        and path_spec(tuple(by_name)).match_file(path)
+    ]
+    found = _without_own(_hashed(snapshot.project, wanted, True))
+    return replace(snapshot, blobs=snapshot.blobs | found, ignored=frozenset(found))
 
 
 def walk_snapshot(project: str, patterns: Iterable[str], wanted: Callable[[str], bool]) -> Snapshot:

@@ -8,7 +8,7 @@ from think_cycle.core.session import Session
 from think_cycle.core.text import listing
 from think_cycle.guard import commands, rules
 from think_cycle.guard.policy import Rule
-from think_cycle.guard.tree import differing, take_snapshot
+from think_cycle.guard.tree import Snapshot, differing, take_snapshot
 from think_cycle.guard.trust import InForce
 from think_cycle.hooks import memory
 from think_cycle.service import sessions
@@ -45,11 +45,25 @@ def _fault(workspace: Workspace, session: Session, policy: InForce, guarding: li
         return "its approval was not given under that rule as it is now"
     now = take_snapshot(session.project, session.files)
     changed = differing(gate.present(approval.files), gate.present(now.covered(session.files)))
-    # Leaving a file out of the cycle must not let it change behind the check's back.
-    for run in session.checks.values():
-        if (tree := run.result.after) and tree.fingerprint == approval.fingerprint:
-            changed += [path for path in now.changed_since(tree) or () if any(r.guards(path) for r in guarding)]
+    if any(rule.paths for rule in guarding):
+        # Leaving a file out of the cycle must not let it change behind the approval's back.
+        changed += [path for path in _others_changed(session, policy, now) if any(r.guards(path) for r in guarding)]
     return f"{listing(dict.fromkeys(changed))} changed after its approval" if changed else None
+
+
+def _others_changed(session: Session, policy: InForce, now: Snapshot) -> list[str]:
+    """By content where a check saw the whole tree that was approved, and otherwise by the time of writing."""
+    approval = session.verdicts[-1]
+    trees = [run.result.after for run in session.checks.values() if now.under_git]
+    seen = next((tree for tree in trees if tree and tree.fingerprint == approval.fingerprint), None)
+    changed = now.changed_since(seen) if seen else None
+    guarded = memory.guarded_snapshot(session.project, policy)
+    # The user waived a block for the project as it was then.
+    moments = [approval.at, *{each.code: each.at for each in session.waivers if each.code in approval.waived}.values()]
+    since = datetime.fromisoformat(min(moments)).timestamp()
+    unseen = [path for path in (guarded.blobs if changed is None else guarded.ignored) if policy.guarding(path)]
+    written = [path for path in unseen if path not in approval.files and guarded.written_at(path) > since]
+    return sorted([*(changed or ()), *written])
 
 
 def _call_to_make(ours: list[Session], line: str) -> str:

@@ -1,7 +1,6 @@
 """What the hooks remember of a conversation. It is local to this machine, whatever the store."""
 
 import contextlib
-import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from storage import disk
 from storage.protocol import LOCK_WAIT_SECONDS
 from think_cycle.core.events import Tree
 from think_cycle.guard import git
-from think_cycle.guard.tree import Snapshot, git_snapshot, walk_snapshot
+from think_cycle.guard.tree import Snapshot, git_snapshot, walk_snapshot, with_ignored
 from think_cycle.guard.trust import InForce
 from think_cycle.hooks import quick
 
@@ -64,9 +63,9 @@ def claim(session_id: str) -> bool:
 
 
 def guarded_snapshot(project: str, policy: InForce) -> Snapshot:
-    if git.is_under_git(project):
-        return git_snapshot(project)
     patterns = [pattern for rule in policy.rules for pattern in rule.paths if not pattern.startswith("!")]
+    if git.is_under_git(project):
+        return with_ignored(git_snapshot(project), patterns)
     return walk_snapshot(project, patterns, lambda path: bool(policy.guarding(path)))
 
 
@@ -89,14 +88,14 @@ def baseline(conversation: str, project: str, policy: InForce) -> Baseline:
 
 def changed_guarded_files(start: Baseline, now: Snapshot, policy: InForce) -> list[str]:
     def is_older(path: str) -> bool:
-        """Without git, the baseline holds only what was guarded then."""
-        full = os.path.join(now.project, path)
-        return path not in start.tree.changed and os.path.lexists(full) and os.lstat(full).st_ctime < start.at - 1
+        """Of the files that git does not see, the baseline holds only what was guarded then."""
+        unseen = path in now.ignored or not start.under_git
+        return unseen and path not in start.tree.changed and now.written_at(path) < start.at - 1
 
     changed = now.changed_since(start.tree)
     if changed is None:
         changed = list(now.uncommitted)  # its commit is gone
-    return [path for path in changed if policy.guarding(path) and (start.under_git or not is_older(path))]
+    return [path for path in changed if policy.guarding(path) and not is_older(path)]
 
 
 def _lock() -> FileLock:
