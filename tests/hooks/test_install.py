@@ -65,6 +65,29 @@ def test_one_unusable_file_leaves_every_file_alone(user, text):
     assert done.returncode == 1 and "settings.json" in done.stderr and files(user) == before
 
 
+def test_a_file_that_cannot_be_saved_as_it_should_be_leaves_every_file_alone(user):
+    (user.project / ".codex").mkdir()
+    (user.project / ".codex/config.toml").write_text('mcp_servers.other.command = "other"\nmodel = "x"\n')
+    (user.project / ".claude").write_text("")
+    before = files(user)
+    for host, cause in (("codex", "without moving other keys"), ("claude-code", "is not a folder")):
+        done = user.run("install", host, "--hooks")
+        assert done.returncode == 1 and cause in done.stderr and files(user) == before
+
+
+def test_the_server_of_a_project_in_a_subfolder_is_told_its_project(user):
+    project = Project(user, trusted=False)
+    inner = project.path / "api"
+    inner.mkdir()
+    project.git("mv", ".think-cycle.toml", "api")
+    user.run("install", "codex", "--hooks", cwd=inner)
+    assert read(inner / ".codex/config.toml")["mcp_servers"]["think-cycle"]["args"] == [
+        "serve",
+        "--project",
+        str(inner),
+    ]
+
+
 def test_a_host_without_hooks_refuses_them(user):
     assert user.run("install", "vscode", "--hooks").returncode == 2 and not files(user)
 

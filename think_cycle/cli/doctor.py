@@ -117,7 +117,7 @@ def _policy(project: str) -> Findings:
     rule_count = len({rule.name for rule in policy.rules})
     yield "ok" if rule_count else "warn", f"{rule_count} rule(s) and {len(policy.check_names)} check(s) in {project}"
     if find_project() != project:
-        yield "warn", f"a server started here works in {find_project()}; give it --project {project}"
+        yield "warn", f"a server started here works in {find_project()}, unless it has --project {project}"
     if policy.trusted is None:
         needed = any(rule.checks for rule in policy.rules)
         yield "fail" if needed else "warn", "not trusted, so no check can run: think-cycle trust"

@@ -28,6 +28,8 @@ def install_command(host: str, hooks: bool, dry_run: bool, remove: bool) -> None
             setup.add_hooks()
     changed = [file for file in setup.files.values() if file.is_changed]
     for file in changed:
+        file.require_savable()
+    for file in changed:
         if dry_run:
             click.echo(f"Would change {file.path}:\n{visible(file.difference())}")
         else:

@@ -47,6 +47,15 @@ class SettingsFile:
     def is_changed(self) -> bool:
         return bool((self.content.unwrap() if self._is_toml else self.content) != self._before)
 
+    def require_savable(self) -> None:
+        """tomlkit can put a new table among dotted keys, where it takes in the keys that follow."""
+        if self._is_toml and tomlkit.parse(self._rendered()).unwrap() != self.content.unwrap():
+            advice = "write its servers as [mcp_servers.NAME] tables"
+            raise Refusal(f"cannot change {self.path} without moving other keys; {advice}. Nothing was changed.")
+        folder = next(each for each in self.path.parents if os.path.lexists(each))
+        if not folder.is_dir():
+            raise Refusal(f"cannot write {self.path}: {folder} is not a folder. Nothing was changed.")
+
     def difference(self) -> str:
         lines = (self._text.splitlines(), self._rendered().splitlines())
         # Without context, which could show another server's keys.

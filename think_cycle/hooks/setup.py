@@ -15,6 +15,7 @@ from think_cycle.errors import Refusal
 from think_cycle.hooks import hosts
 from think_cycle.hooks.settings_files import SettingsFile
 from think_cycle.installation import own_command
+from think_cycle.project import git_root
 from think_cycle.settings import APP, NAMES
 
 HOOK = "think-cycle-hook"
@@ -56,6 +57,7 @@ class Setup:
 
     def __init__(self, host: str, project: str) -> None:
         self.host, self.layout, self._project = host, LAYOUTS[host], project
+        self._is_global = host == "claude-desktop"
         self.files: dict[Path, SettingsFile] = {}
 
     def server(self) -> Any:
@@ -73,8 +75,10 @@ class Setup:
         wanted: dict[str, Any] = {"command": own_command()}
         arguments = entry.get("args")
         if not (isinstance(arguments, list) and arguments[:1] == ["serve"]):
-            # Cursor does not start a server in the project's folder.
-            wanted["args"] = ["serve", "--project", self._project] if self.host == "cursor" else ["serve"]
+            # Cursor does not start a server in the project's folder, and one that starts in a subfolder of a
+            # repository would take the repository for its project.
+            is_found = self.host != "cursor" and git_root(self._project) in (None, self._project)
+            wanted["args"] = ["serve"] if is_found or self._is_global else ["serve", "--project", self._project]
         if self.host in ("claude-code", "vscode"):
             wanted = {"type": "stdio"} | wanted
         if self.host == "codex" and "env_vars" not in entry:
@@ -148,9 +152,8 @@ class Setup:
         return matcher | {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
     def _file(self, name: str) -> SettingsFile:
-        is_global = self.host == "claude-desktop"
-        folder = platformdirs.user_config_path("Claude", appauthor=False, roaming=True) if is_global else self._project
-        path = Path(folder, name)
+        users_own = platformdirs.user_config_path("Claude", appauthor=False, roaming=True)
+        path = Path(users_own if self._is_global else self._project, name)
         if path not in self.files:
             self.files[path] = SettingsFile(path)
         return self.files[path]
