@@ -141,3 +141,27 @@ def test_a_broken_config_means_defaults_and_a_warning(user):
     assert tools.checkpoint(operation="save")["saved"].startswith("auto-")
     assert "named.json is not valid JSON" in (user.home / "stderr").read_text()
     assert not any(user.project.iterdir())
+
+
+def test_a_checkpoint_that_deep_think_made_from_one_of_ours_is_brought_in(user):
+    tools = speak(user, "deep-think")
+    tools.think(thought="Ours", thoughtNumber=1, totalThoughts=2, nextThoughtNeeded=True)
+    tools.checkpoint(operation="save", name="ours")
+    folder = user.project / ".deep-think/sessions"
+    saved = json.loads((folder / "ours.json").read_text())
+    history = [*saved["thoughtHistory"], saved["thoughtHistory"][0] | {"thought": "Theirs", "thoughtNumber": 2}]
+    theirs = saved | {"name": "theirs", "timestamp": "2020-01-01T00:00:00.000Z", "thoughtHistory": history}
+    (folder / "theirs.json").write_text(json.dumps(theirs))
+    assert column(tools.checkpoint(operation="list")["checkpoints"], "thoughtCount") == [1, 2]
+    assert len(rows(user, "list")) == 2
+
+    # In a store that got the session by import, our own file holds nothing new.
+    tools.server.close()
+    exported, elsewhere = user.home / "ours.json", {"THINK_MCP_DATA_DIR": str(user.home / "new")}
+    assert user.run("export", saved["sessionId"], "--format", "json", "-o", exported).returncode == 0
+    assert user.run("import", exported, **elsewhere).returncode == 0
+    speak(user, "deep-think", **elsewhere).checkpoint(operation="list")
+    assert sorted(column(rows(user, "list", **elsewhere), "thoughts")) == [1, 2]
+
+    moved = speak(user, "deep-think", cwd=user.project.rename(user.home / "moved"))
+    assert column(moved.checkpoint(operation="list")["checkpoints"], "name") == ["ours", "theirs"]
