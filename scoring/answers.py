@@ -9,7 +9,7 @@ from scoring.hollow import is_gate_talk
 from scoring.lexicon import UNKNOWN
 from scoring.model import Brief, Finding, Step
 from scoring.reading import Reading, Terms, amount, main_language, read, union
-from scoring.relevance import touches_goal
+from scoring.relevance import is_off_goal
 from scoring.substance import goal_terms
 
 
@@ -20,7 +20,7 @@ def judge_answer(
     findings, small = [], is_small(required, steps)
     if cause := _answer_fault(brief, readings, read(answer), small):
         findings.append(Finding("ANSWER_UNSUPPORTED", cause, steps=(_deciding_step(steps),)))
-    elif not small and not touches_goal(brief, [*readings, read(answer)]):
+    elif not small and is_off_goal(brief, [*readings, read(answer)], required):
         findings.append(Finding("LOW_OVERALL_QUALITY", "off-goal"))
     if brief.constraints and not constraint_check.strip():
         findings.append(Finding("CONSTRAINT_CHECK_REQUIRED", "constraint-check"))

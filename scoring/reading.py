@@ -14,7 +14,7 @@ Terms = frozenset[str]
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[\n。！？；।]+")
 # Numbering says nothing about the task.
 _NUMBERING = re.compile(
-    r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):](?!\d)|\b(?:step|point|pass|phase|part|option|item) #?\d{1,2}\b"
+    r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):](?=\s+\S)|\b(?:step|point|pass|phase|part|option|item) #?\d{1,2}\b"
 )
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 _CODE = re.compile(

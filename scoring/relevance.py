@@ -8,14 +8,20 @@ from scoring.reading import Reading, Terms, amount, main_language, read, union
 from scoring.substance import goal_terms
 
 
+def is_off_goal(brief: Brief, work: Sequence[Reading], required: int) -> bool:
+    """Sure enough to block on. Sound work often misses all of a short goal's words, so something more must be odd."""
+    is_grave = required >= thresholds.STEPS_BY_RISK["high"]
+    is_telling = amount(goal_terms(brief)) >= thresholds.GOAL_TERMS_TO_BLOCK_ON
+    return (is_grave or is_telling or not _has_features(work)) and not touches_goal(brief, work)
+
+
 def touches_goal(brief: Brief, work: Sequence[Reading]) -> bool:
     """Sound work may share very little with its goal, so only none at all is held against it."""
     goal = read(" ".join([brief.goal, brief.context, *brief.constraints]))
     if goal.language != main_language(work) or amount(goal_terms(brief)) < thresholds.GOAL_TERMS_TO_MISS:
         return True
     # Words are matched badly in a language without full lists, so there the work must be featureless too.
-    sentences = (sentence for reading in work for sentence in reading.sentences)
-    if not goal.has_list("expectation") and any(s.figures or s.names or s.cues("number") for s in sentences):
+    if not goal.has_list("expectation") and _has_features(work):
         return True
     said = union(reading.marks for reading in work)
     parts = tuple(term for term in said if len(term) >= thresholds.COMPOUND_PART_LETTERS)
@@ -26,6 +32,10 @@ def touches_goal(brief: Brief, work: Sequence[Reading]) -> bool:
     # A long word that comes back unchanged is a subject, even one as general as "provider".
     long_words = {word for word in goal.words[1:] if len(word) >= thresholds.TELLING_WORD_LETTERS}
     return any(long_words.intersection(reading.words) for reading in work)
+
+
+def _has_features(work: Sequence[Reading]) -> bool:
+    return any(s.figures or s.names or s.cues("number") for reading in work for s in reading.sentences)
 
 
 def _roots(terms: Terms) -> set[str]:

@@ -58,7 +58,7 @@ def is_scrambled(reading: Reading) -> bool:
             oddities += 0.5 if reading.raw.islower() else 1
         if word[-1].isalnum() and following.istitle() and len(following) > 1 and following.lower() in function_words:
             oddities += 1
-        if reading.language == lexicon.ENGLISH:
+        if reading.language == lexicon.ENGLISH and not following.isupper():
             oddities += _oddity_of_pair(word, following.lower().rstrip("."))
     oddities += _ENOUGH * (
         reading.language == lexicon.ENGLISH and words[-1].rstrip(".") in (*_ARTICLES[:2], "and", "or")

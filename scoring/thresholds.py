@@ -49,11 +49,15 @@ HARPING_SHARE = 0.6
 # its critique or verification has no cue word.
 REASONING = {(False, False): (0.18, 2), (False, True): (0.3, 4), (True, False): (0.0, 0), (True, True): (0.1, 1)}
 THREAD_SHARE = (0.05, 0.03)  # in English, in other languages
+CLOSE_THREAD_SHARE = 0.16
+PLAIN_SHARE = 0.04
+CONCRETE_STEPS_OF_NOTES = 3
 MOST_THREAD_NEEDED = 4
 STEPS_FOR_A_THREAD = 7
 STEPS_WITH_QUANTITIES = 2
 NAMES_OF_A_REAL_CASE = 3
 GOAL_TERMS_TO_MISS = 3
+GOAL_TERMS_TO_BLOCK_ON = 5
 ROOT_LETTERS = 5
 TELLING_WORD_LETTERS = 8
 COMPOUND_PART_LETTERS = 4

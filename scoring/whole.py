@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scoring import thresholds
+from scoring import lexicon, thresholds
 from scoring.depth import is_small
 from scoring.lexicon import ENGLISH
 from scoring.model import Brief, Finding, Step, phase_of
@@ -36,7 +36,13 @@ def reconsidered(brief: Brief, steps: Sequence[Step], required: int) -> list[Ste
             needs_link = is_suspect or (len(attempts) > 1 and not small and not _has_cue_of(reading, phase))
             if step.assessment.lack:
                 # Honest steps often have no cue word, and only the English list is full enough to insist on one.
-                if not is_suspect and (is_lone or reading.language != ENGLISH):
+                was_acted_on = phase == "critique" and any(
+                    s.label == "revision" and s.counted for s in steps[place : place + 2]
+                )
+                is_credible = (
+                    is_lone or reading.language != ENGLISH or (was_acted_on and _is_linked(brief, steps, place))
+                )
+                if is_credible and not is_suspect:
                     result[place] = _with(step, phase)
             elif step.counted and needs_link and not _is_linked(brief, steps, place):
                 result[place] = _without(step, [phase], "unlinked")
@@ -46,10 +52,15 @@ def reconsidered(brief: Brief, steps: Sequence[Step], required: int) -> list[Ste
 def findings(brief: Brief, steps: Sequence[Step], required: int) -> Iterator[Finding]:
     judged = [(step, substance(brief, steps[:place], step.text)) for place, step in enumerate(steps)]
     counted, small = [said for step, said in judged if step.counted], is_small(required, steps)
-    if needs := _reasoning_needed(counted, thresholds.REASONING[small, _lacks_a_phase(steps)]):
+    uses = Counter(term for step in counted for term in step.own)
+    needs = _reasoning_needed(counted, thresholds.REASONING[small, _lacks_a_phase(steps)])
+    # Terse notes also do without "because" and "if", but unlike a description they keep returning to the same things.
+    if needs and _recurring(uses) < amount(uses) * thresholds.CLOSE_THREAD_SHARE:
         yield Finding("LOW_OVERALL_QUALITY", "description", needs=needs)
-    if not small and not _has_thread(counted):
+    if not small and not _has_thread(counted, uses):
         yield Finding("LOW_OVERALL_QUALITY", "no-thread", needs=1)
+    if not small and (needs := _figures_needed(counted)):
+        yield Finding("LOW_OVERALL_QUALITY", "jargon", needs=needs)
     checks = [said for step, said in judged if _is_offered_as_a_check(step)]
     if _circles(brief, counted, checks, Counter(step.assessment.flaw for step in steps), small):
         yield Finding("LOW_DIVERSITY", "circling", needs=1)
@@ -108,13 +119,24 @@ def _reasoning_needed(counted: Sequence[Substance], owed: tuple[float, int]) -> 
     return next(more for more in itertools.count() if reasoned + more >= wanted(len(judged) + more))
 
 
-def _has_thread(counted: Sequence[Substance]) -> bool:
-    uses = Counter(term for step in counted for term in step.own)
-    recurring = amount(term for term, times in uses.items() if times > 1)
+def _figures_needed(counted: Sequence[Substance]) -> int:
+    """Strung-together jargon has almost none of the plain words of a statement, and no facts to make up for that."""
+    words = [word for step in counted for word in step.reading.words]
+    plain = sum(map(lexicon.entries(ENGLISH, "plain").has, words))
+    if main_language(step.reading for step in counted) != ENGLISH or plain >= len(words) * thresholds.PLAIN_SHARE:
+        return 0
+    return max(0, thresholds.CONCRETE_STEPS_OF_NOTES - sum(step.is_concrete for step in counted))
+
+
+def _recurring(uses: Counter[str]) -> float:
+    return amount(term for term, times in uses.items() if times > 1)
+
+
+def _has_thread(counted: Sequence[Substance], uses: Counter[str]) -> bool:
     # Other languages' words are matched less well, so they seem to recur less.
     share = thresholds.THREAD_SHARE[main_language(step.reading for step in counted) != ENGLISH]
     wanted = min(amount(uses) * share, thresholds.MOST_THREAD_NEEDED)
-    return len(counted) < thresholds.STEPS_FOR_A_THREAD or recurring >= wanted
+    return len(counted) < thresholds.STEPS_FOR_A_THREAD or _recurring(uses) >= wanted
 
 
 def _circles(

@@ -53,6 +53,7 @@ def test_a_hollow_step_is_not_counted_and_gets_its_reason(label, text, flaw):
             "verification",
             "```\n$ pytest tests/auth\n41 passed in 3.2s\n```\nThat run covers logout, expiry and renewal.",
         ),
+        ("decompose", "It has three parts: create new_orders with a NOT NULL email, copy every row, swap the tables."),
         ("alternative", "Options:\n- sticky routing, cheap\n- signed tokens, hard to revoke"),
         ("critique", "主从复制是异步的，主节点宕机时最后几次写入可能丢失。"),
         ("verification", "Tutajaribu kuingia mara 500 kwenye seva ya majaribio na kuhesabu waliotolewa nje."),

@@ -52,6 +52,10 @@ _PROMPTS = {
         'The steps describe but do not reason. Call action="step" with {needs} more step(s) that say what follows '
         "from these facts, with words such as because, if, would or must."
     ),
+    "jargon": (
+        'The steps string terms together. Call action="step" with {needs} more step(s) that say in plain words what '
+        "you will do, each with a figure or a command."
+    ),
     "circling": (
         'The steps circle one idea. Call action="step" with thoughtType="verification": name a measurement or test '
         "that could prove it wrong, with the figure you expect."
