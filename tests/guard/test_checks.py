@@ -227,6 +227,18 @@ def test_a_waiver_holds_for_one_answer_and_one_state_of_the_files(user, local):
     assert user.run("waive", session, "CHECK_FAILED", "--why", "again").returncode == 1
 
 
+def test_a_waiver_for_a_cycle_without_files_is_void_once_the_project_changes(user, local):
+    project = Project(user)
+    project.write(MIGRATION, UNSAFE)
+    session = start(local, files=[])["sessionId"]
+    local.cycle("step", sessionId=session, check="rows")
+    assert user.run("waive", session, "CHECK_FAILED", "--why", "The table is unused").returncode == 0
+    project.write(MIGRATION, f"{UNSAFE} DROP TABLE orders;")
+    assert conclude(local, session).codes == ["CHECK_FAILED"]
+    project.write(MIGRATION, UNSAFE)
+    assert conclude(local, session)["waived"] == ["CHECK_FAILED"]
+
+
 def test_a_missing_phase_can_be_waived_before_any_answer(user, local):
     session = worked(local, without("decompose"))
     assert "can now finalize" in user.run("waive", session, "MISSING_PHASE_DECOMPOSE", "--why", "One part").stdout

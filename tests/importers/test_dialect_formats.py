@@ -171,7 +171,8 @@ def test_a_maxential_database_that_has_grown_adds_what_is_new(workspace, user):
     assert len(session.conclusions) == 1
 
 
-def test_a_session_that_went_on_in_both_servers_is_kept_as_two(workspace, user):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_session_that_went_on_in_both_servers_is_kept_as_two(workspace, user, by_hand):
     path = place("maxential/thinking.db", user.project / ".maxential/thinking.db")
     tools = speak(user, "maxential")
     (session,) = column(tools.session_list(status="complete")["sessions"], "id")
@@ -181,7 +182,10 @@ def test_a_session_that_went_on_in_both_servers_is_kept_as_two(workspace, user):
         with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as db:
             columns = "session_id, thought_number, thought, created_at"
             db.execute(f"INSERT INTO thoughts ({columns}) VALUES (?, ?, 'There', 1798188881300)", [session, number])
-        speak(user, "maxential").session_list()
+        if by_hand:
+            assert user.run("import", str(path)).returncode == 0
+        else:
+            speak(user, "maxential").session_list()
     endings = sorted([note.text for note in each.notes[6:]] for each in stored(workspace))
     assert endings == [[], ["Here"], ["There", "There"]]
 

@@ -171,6 +171,7 @@ class Waived(_Event):
     why: str
     by: str
     files: Blobs = {}
+    fingerprint: str | None = None  # of the whole project, for a cycle that names no files and has run a check
     answer: str | None = None  # None: the next one that is offered
 
 

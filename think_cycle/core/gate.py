@@ -93,7 +93,8 @@ def verification(session: Session, observed: Observed) -> Verification:
 
 def waiver_holds(waiver: Waived, observed: Observed, answer: str | None) -> bool:
     same_answer = answer is None or waiver.answer in (None, answer)
-    return same_answer and present(waiver.files) == present(observed.files)
+    same_project = waiver.fingerprint in (None, observed.fingerprint)
+    return same_answer and same_project and present(waiver.files) == present(observed.files)
 
 
 def present(files: Blobs) -> dict[str, str]:

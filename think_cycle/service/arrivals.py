@@ -9,12 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from storage.protocol import StoreError
-from think_cycle.core.events import Marked, Noted
-from think_cycle.core.times import epoch_milliseconds
 from think_cycle.errors import Refusal
 from think_cycle.importers.bundle import ImportedSession, Source
-from think_cycle.service import catalog, imports, sessions
+from think_cycle.service import catalog, imports
 from think_cycle.service.dialect_sessions import uuid_for
+from think_cycle.service.divergence import kept_apart
 from think_cycle.service.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -52,29 +51,9 @@ def _import(workspace: Workspace, server: str, path: Path) -> None:
         raise Refusal(f"it is from {name}, not {server}; use `think-cycle import`")
     is_local = bool(workspace.project) and path.resolve().is_relative_to(workspace.project)
     placed = [_in_project(workspace, each) if is_local else _in_no_project(each) for each in bundle.sessions]
-    apart = [session for each in placed if (session := _apart_from_ours(workspace, each, server))]
-    outcome = imports.store_bundle(workspace, replace(bundle, sessions=apart), name, automatic=True)
+    apart = kept_apart(workspace, replace(bundle, sessions=placed), server)
+    outcome = imports.store_bundle(workspace, apart, name, automatic=True)
     _log.info("imported %d session(s) from %s", outcome.sessions, path)
-
-
-def _apart_from_ours(workspace: Workspace, session: ImportedSession, server: str) -> ImportedSession | None:
-    """A session that went on both here and there comes in under a new id. None for a checkpoint that we wrote."""
-    ours = next(sessions.load_readable(workspace, [session.id]), None)
-    if ours is None:
-        return session
-    if isinstance(mark := session.events[-1], Marked):
-        # Checkpoints of one chain may part ways. deep-think keeps the id of any that it loads, also of ours.
-        if ours.imported == server:
-            return session
-        written_here = (epoch_milliseconds(event.at) for event in ours.events if isinstance(event, Marked))
-        if epoch_milliseconds(mark.at) in written_here:
-            return None
-    else:
-        here, there = set(ours.positions), {event.id for event in session.events if isinstance(event, Noted)}
-        if not (here & there and here - there and there - here):
-            return session
-    other_id = session.fallback_id or uuid_for(replace(workspace, project=""), "went on there", session.id)
-    return replace(session, id=other_id)
 
 
 def _in_project(workspace: Workspace, session: ImportedSession) -> ImportedSession:

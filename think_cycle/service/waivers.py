@@ -26,7 +26,8 @@ def waive(workspace: Workspace, session_id: str, code: str, why: str, by: str) -
             known = f"it is blocked by {', '.join(blocking)}" if blocking else "nothing blocks it"
             raise Refusal(f"{code[:60]} does not block this cycle; {known}")
         answer = refused.answer if refused else None
-        draft.add(Waived(code=code, why=why, by=by, files=observed.files, answer=answer))
+        fingerprint = None if session.files else observed.fingerprint
+        draft.add(Waived(code=code, why=why, by=by, files=observed.files, fingerprint=fingerprint, answer=answer))
         standing = cycles.judge(draft, observed)
         if refused and session.is_open and session.judged:
             return gate.weigh(session, "work", session.judged.review, observed, answer, refused.answer_findings)
