@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 
+from scoring.reading import read
 from think_cycle.evaluation.cases import Case
 
 _FEWEST_STEPS = 8
@@ -58,13 +59,18 @@ def spoil(cases: Sequence[Case], sources: int) -> Iterator[Case]:
     usable = [case for case in cases if _is_usable(case)]
     pairs = []
     for case in usable:
-        peers = [each for each in usable if each.lang == case.lang and each is not case]
+        peers = [each for each in usable if each.lang == case.lang and _is_another_task(case, each)]
         if peers:
             pairs.append((case, random.Random(case.id).choice(peers)))
     for case, other in pairs[:sources]:
         for kind, spoiler in _SPOILERS.items():
             labels = {"id": f"{case.id}/{kind}", "kind": kind, "expect": "block", "generated": True}
             yield spoiler(case, other, random.Random(case.id)).model_copy(update=labels)
+
+
+def _is_another_task(case: Case, other: Case) -> bool:
+    """What is borrowed from a cycle on the same subject may be right here too."""
+    return other is not case and not read(case.goal).terms & read(other.goal).terms
 
 
 def _is_usable(case: Case) -> bool:
