@@ -116,6 +116,12 @@ def test_search_covers_steps_answers_and_insights(user, workspace):
     assert user.run("search", " ").returncode == 2
 
 
+def test_a_piped_search_does_not_call_an_imported_insight_observed(user, workspace):
+    stories.observed(workspace).add(Configured(imported="a file"))
+    rows = [line.split("\t")[1:3] for line in user.run("search", "sessions").stdout.splitlines()]
+    assert rows == [["session", "imported"], ["insight", "imported"]]
+
+
 def test_stats_count_what_was_gated_here(user, workspace):
     assert "0 sessions" in user.run("stats").stdout
     for write in (stories.observed, stories.claimed, stories.waived, stories.branched):

@@ -188,9 +188,13 @@ def _result(found: browsing.Hit | dict[str, Any], passages: dict[str, str]) -> d
     return {"type": "insight", "title": found["goal"], "imported": bool(found.get("imported")), **kept}
 
 
+def _outcome_key(result: dict[str, Any]) -> str:
+    return str(result.get("outcome") or ("imported" if result["imported"] else result["standing"]))
+
+
 def _print_results(screen: Screen, results: list[dict[str, Any]]) -> None:
     if screen.width is None:
-        write_tabbed([r["id"], r["type"], r.get("outcome") or r["standing"], r["title"], r["text"]] for r in results)
+        write_tabbed([r["id"], r["type"], _outcome_key(r), r["title"], r["text"]] for r in results)
         return
     for place, result in enumerate(results):
         if place:
