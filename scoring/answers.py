@@ -37,7 +37,8 @@ def _deciding_step(steps: Sequence[Step]) -> int:
 def _answer_fault(brief: Brief, steps: Sequence[Reading], answer: Reading, small: bool) -> str | None:
     said, goal = union(step.marks for step in steps), goal_terms(brief)
     own, figures = answer.marks - goal, union(step.figures for step in steps)
-    supported = amount(own & said)
+    # Any two texts may share a "six".
+    supported = amount(own & said - read(" ".join(answer.cues("number"))).marks)
     if is_gate_talk(brief, answer) and supported < thresholds.FEWEST_SUPPORTED_TERMS:
         return "answer-vacuous"
     if goal and answer.terms == goal and not answer.cues("verdict"):

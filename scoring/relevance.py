@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoring import thresholds
+from scoring.lexicon import ENGLISH
 from scoring.model import Brief
 from scoring.reading import Reading, Terms, amount, main_language, read, union
 from scoring.substance import goal_terms
@@ -11,7 +12,8 @@ from scoring.substance import goal_terms
 def is_off_goal(brief: Brief, work: Sequence[Reading], required: int) -> bool:
     """Sure enough to block on. Sound work often misses all of a short goal's words, so something more must be odd."""
     is_grave = required >= thresholds.STEPS_BY_RISK["high"]
-    is_telling = amount(goal_terms(brief)) >= thresholds.GOAL_TERMS_TO_BLOCK_ON
+    # Shorter lists let ordinary words pass as terms, which makes a goal seem to say more.
+    is_telling = main_language(work) == ENGLISH and amount(goal_terms(brief)) >= thresholds.GOAL_TERMS_TO_BLOCK_ON
     return (is_grave or is_telling or not _has_features(work)) and not touches_goal(brief, work)
 
 

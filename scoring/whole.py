@@ -25,7 +25,7 @@ def reconsidered(brief: Brief, steps: Sequence[Step], required: int) -> list[Ste
     if complacent >= thresholds.COMPLACENT_STEPS:
         # Where unlabelled steps keep saying that all is well, a stray cue in another is no critique or check.
         result = [step if step.label else _without(step, _TESTED_PHASES) for step in result]
-    elif small and not complacent:
+    elif required < thresholds.STEPS_BY_RISK["high"] and not complacent:
         result = [_with(step, "verification") if _may_be_a_check(brief, step) else step for step in result]
     for phase in _TESTED_PHASES:
         attempts = [place for place, step in enumerate(steps) if step.label == phase]

@@ -45,6 +45,13 @@ def test_steps_and_answer_from_another_task_are_blocked():
     assert causes(STEPS, goal="Replace the corroded anchor bolts on the harbour crane") == ["off-goal"]
 
 
+def test_shared_number_words_do_not_support_an_answer():
+    counted = {"thoughtType": "verification", "thought": "Replayed six days of logins on ten nodes: all were kept."}
+    assert causes([*STEPS, counted], answer="Plant six oaks and ten birches along the lane before the frost.") == [
+        "answer-unrelated"
+    ]
+
+
 def test_the_goal_may_be_in_another_language_than_the_steps():
     assert causes(STEPS, goal="Planificar el traslado seguro de las sesiones a la otra base de datos") == []
 

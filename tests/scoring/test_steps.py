@@ -100,6 +100,8 @@ def test_our_own_prompts_earn_nothing_when_echoed():
         ("The expired-cookie test failed as expected, with a 401.", False),
         ("If the checksum test fails, we stop the rollout.", False),
         ("The first replay failed on a bad fixture. Fixed that and reran: 40 of 40 pass.", False),
+        ("Paused the cache in staging with the limiter set to fail-open: 900 requests served.", False),
+        ("The index build failed on 37 duplicates. With those merged, it builds.", False),
     ],
 )
 def test_only_a_real_failure_is_taken_for_one(text, failure):
