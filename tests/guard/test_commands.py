@@ -51,6 +51,13 @@ PATTERNS += ["bash scripts/seed.sh", "prisma migrate deploy", "make migrate", "n
         "npm run --silent migrate",
         "tmux new -d 'alembic upgrade head'",
         "nix develop -c alembic upgrade head",
+        "$(which alembic) upgrade head",
+        'sudo "$(command -v alembic)" upgrade head',
+        "cat > log <<EOF\nit's at '$(alembic upgrade head)'\nEOF",
+        "cat > notes <<- EOF\nRun `alembic upgrade head` next.\nEOF",
+        "bash -n deploy.sh && bash deploy.sh",
+        "bash -n +n deploy.sh",
+        "bash deploy.sh -n",
     ],
 )
 def test_guarded(line):
@@ -74,6 +81,11 @@ def test_guarded(line):
         "uv run ruff check --fix manage.py migrate",
         "chmod +x scripts/seed.sh && shellcheck scripts/seed.sh",
         "make migrate-check",
+        "bash -n deploy.sh",
+        "ls -l $(which deploy.sh)",
+        "cat > notes <<'EOF'\nRun `alembic upgrade head` next.\nEOF",
+        "cat > notes <<\\EOF\n$(alembic upgrade head)\nEOF",
+        "cat > notes <<EOF\nRun \\`alembic upgrade head\\` or \\$(./deploy.sh) in $PWD.\nEOF",
         "",
     ],
 )
@@ -88,3 +100,4 @@ def test_nothing_after_a_guarded_command_hides_it(rest):
 
 def test_deep_nesting_does_not_overflow():
     assert matching(PATTERNS, "$(" * 5000 + "alembic upgrade head")
+    assert matching(PATTERNS, "cat <<E\n$(" * 500 + "\nE\nalembic upgrade head")

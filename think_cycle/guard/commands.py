@@ -7,7 +7,8 @@ USERS_OWN = ["think-cycle trust", "think-cycle waive"]
 
 _DEEPEST = 5
 _MOST_WRAPPER_WORDS = 24
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "pwsh", "powershell", "cmd"}
+_UNIX_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
+_SHELLS = _UNIX_SHELLS | {"pwsh", "powershell", "cmd"}
 # An argument of these may be a whole shell line.
 _RUN_TEXT = _SHELLS | {"eval", "ssh", "su", "watch", "script", "flock", "tmux", "nix-shell", "iex", "invoke-expression"}
 _INTERPRETERS = _SHELLS | {"python", "py", "node", "tsx", "ts-node", "ruby", "php", "perl"}
@@ -51,6 +52,8 @@ def _spellings(line: str, escape: str, depth: int) -> set[str]:
     commands = split_line(line, escape)
     for command in commands:
         found.add(" ".join(command.words))
+        if _only_checks_syntax(command.words):
+            continue
         for words in _unwrapped(command.words):
             program, arguments = _program(words[0]), words[1:]
             found.add(" ".join(words))
@@ -83,6 +86,12 @@ def _variants(program: str, arguments: list[str]) -> list[str]:
 def _as_script(words: list[str]) -> str:
     """The same for "python app/migrate.py", "./migrate.py" and "uv run migrate.py". No real command starts with NUL."""
     return " ".join(["\0", _program(words[0]), *words[1:]])
+
+
+def _only_checks_syntax(words: list[str]) -> bool:
+    """As "bash -n deploy.sh" does. A further option could turn that off again."""
+    is_plain = not any(word.startswith(("-", "+")) for word in words[2:])
+    return _program(words[0]) in _UNIX_SHELLS and words[1:2] == ["-n"] and is_plain
 
 
 def _only_launches(word: str) -> bool:

@@ -4,6 +4,8 @@ The hook runs this before every command, so it imports nothing. shlex knows no s
 """
 
 _DEEPEST = 30
+# Each prints the path of the program that is named after it.
+_LOOKUPS = (["which"], ["command", "-v"], ["type", "-p"], ["type", "-P"])
 
 
 class Simple:
@@ -23,7 +25,8 @@ class _Reader:
     def __init__(self, text: str, escape: str) -> None:
         self.text, self.escape, self.place = text, escape, 0
         self.commands: list[Simple] = []
-        self.documents: list[tuple[str, Simple]] = []  # those that begin on the next line, by their last word
+        # Those that begin on the next line: the word that ends each, whether it runs its substitutions, its reader.
+        self.documents: list[tuple[str, bool, Simple]] = []
 
     def read_commands(self, closer: str, depth: int) -> None:
         command = self._begin()
@@ -42,7 +45,7 @@ class _Reader:
                 if character == "(" and depth < _DEEPEST:
                     self.read_commands(")", depth + 1)
                 elif character == "\n":
-                    self._read_documents()
+                    self._read_documents(depth)
                 command = self._begin()
             else:
                 word = self._word(closer, depth)
@@ -73,11 +76,18 @@ class _Reader:
                 pieces.append(self._until("'"))
                 self.place += 1
             elif (character == "`" or character + following == "$(") and depth < _DEEPEST:
-                self.place += character == "$"
-                self.read_commands("`" if character == "`" else ")", depth + 1)
+                pieces.append(self._substitution(character, depth))
             elif character + following != "$'" or quoted:
                 pieces.append(character)
         return "".join(pieces)
+
+    def _substitution(self, opener: str, depth: int) -> str:
+        """Reads its commands. Returns what it stands for where that is known, as in "$(which alembic) upgrade"."""
+        first = len(self.commands)
+        self.place += opener == "$"
+        self.read_commands("`" if opener == "`" else ")", depth + 1)
+        words = self.commands[first].words
+        return words[-1] if words[:-1] in _LOOKUPS else ""
 
     def _redirection(self, command: Simple, closer: str, depth: int) -> None:
         start = self.place
@@ -90,14 +100,17 @@ class _Reader:
         if operator == "<<<":
             command.fed.append(target)
         elif operator == "<<":
-            self.documents.append((target.removeprefix("-") or self._next_word(closer, depth), command))
+            last_word = target.removeprefix("-") or self._next_word(closer, depth)
+            is_quoted = any(quote in self.text[start : self.place] for quote in "'\"\\")
+            # PowerShell has no here-documents, so its reading of one runs nothing.
+            self.documents.append((last_word.lstrip("\\"), self.escape == "\\" and not is_quoted, command))
 
     def _next_word(self, closer: str, depth: int) -> str:
         self.place += self.text.startswith(" ", self.place)
         return self._word(closer, depth)
 
-    def _read_documents(self) -> None:
-        for last_word, command in self.documents:
+    def _read_documents(self, depth: int) -> None:
+        for last_word, expands, command in self.documents:
             start, lines = self.place, []
             while self.place < len(self.text) and (line := self._until("\n")).strip() != last_word:
                 lines.append(line)
@@ -106,4 +119,14 @@ class _Reader:
                 self.place = start  # it was a shift, as in $((1<<2))
             else:
                 command.fed.append("\n".join(lines))
+                if expands and depth < _DEEPEST:
+                    self.commands += _Reader(command.fed[-1], self.escape).read_substitutions(depth)
         self.documents.clear()
+
+    def read_substitutions(self, depth: int) -> list[Simple]:
+        """The commands in the text of a here-document, where quotes protect nothing."""
+        while character := self.text[self.place : self.place + 1]:
+            self.place += 2 if character == self.escape else 1
+            if character != self.escape and self.text.startswith(("`", "$("), self.place - 1):
+                self._substitution(character, depth)
+        return self.commands
