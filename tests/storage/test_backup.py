@@ -71,7 +71,7 @@ def test_everything_comes_back_with_its_id_and_no_verdict_opens_anything(place, 
     assert [bool(tokens.find(new.workspace, token)) for token in (good, revoked)] == [True, False]
 
     for agent, unchanged in ((new, after), (old, before)):
-        assert backups.restore(agent.workspace, backup) == backups.Restored(unchanged=len(before))
+        assert backups.restore(agent.workspace, backup) == backups.Restored(unchanged=restored.written)
         assert everything(agent) == unchanged
     backups.restore(old.workspace, backup_of(new))
     assert everything(old) == before and old.cycle("status", sessionId=finished).approved
@@ -175,6 +175,7 @@ def test_the_commands_say_what_they_saved_left_out_and_kept(user):
     assert user.run("backup", backup.name).stdout.startswith("backup.jsonl: saved 2 session(s)")
     assert sys.platform == "win32" or stat.S_IMODE(backup.stat().st_mode) == 0o600
     assert "restored 2 session(s)" in user.run("import", backup, THINK_MCP_DATA_DIR=str(user.home / "new")).stdout
+    assert "already here: 2 session(s)" in user.run("import", backup).stdout
 
     user.log(damaged).write_bytes(b"not json\n")
     restored = user.run("import", backup)

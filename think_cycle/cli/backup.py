@@ -34,7 +34,9 @@ def backup_command(file: str) -> None:
 
 
 def describe(restored: backups.Restored) -> str:
-    summary = f"restored {_counted(restored.written)} from a backup, {restored.unchanged} already here"
+    summary = f"restored {_counted(restored.written)} from a backup"
+    if restored.unchanged:
+        summary += f"; already here: {_counted(restored.unchanged)}"
     if not restored.kept:
         return summary
     kept = listing((f"{space}/{name}" for space, name in restored.kept), _KEPT_SHOWN)

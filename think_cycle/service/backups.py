@@ -27,7 +27,7 @@ class Saved:
 @dataclass
 class Restored:
     written: Counter[str] = field(default_factory=Counter)  # new or brought up to date, by space
-    unchanged: int = 0
+    unchanged: Counter[str] = field(default_factory=Counter)
     kept: list[Key] = field(default_factory=list)  # they went another way here, or cannot be read
 
 
@@ -73,7 +73,7 @@ def restore(workspace: Workspace, path: Path, progress: Callable[[int, int], Non
                     case "written":
                         restored.written[key.space] += 1
                     case "unchanged":
-                        restored.unchanged += 1
+                        restored.unchanged[key.space] += 1
                     case "kept":
                         restored.kept.append(key)
                 if progress:
