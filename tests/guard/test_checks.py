@@ -87,6 +87,8 @@ def test_a_failed_optional_check_can_be_answered_and_then_reads_claimed(user, lo
     session = start(local)["sessionId"]
     local.cycle("step", sessionId=session, check="rows")
     assert local.cycle("step", sessionId=session, check="lint").codes == ["UNRESOLVED_BLOCKER"]
+    filler = local.cycle("step", sessionId=session, thoughtType="revision", thought="All of that looks fine to me.")
+    assert "UNRESOLVED_BLOCKER" in filler.codes
     thought = "The lint failure is about line length in an old script, which the session cutover never imports."
     local.cycle("step", sessionId=session, thoughtType="revision", thought=thought)
     assert conclude(local, session)["verification"] == "claimed"
