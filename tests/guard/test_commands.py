@@ -1,5 +1,9 @@
+import shutil
+import subprocess
+import sys
+
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from think_cycle.guard.commands import matching
@@ -58,6 +62,12 @@ PATTERNS += ["bash scripts/seed.sh", "prisma migrate deploy", "make migrate", "n
         "bash -n deploy.sh && bash deploy.sh",
         "bash -n +n deploy.sh",
         "bash deploy.sh -n",
+        'echo "$(for e in a b; do case $e in a) alembic upgrade head;; esac; done)"',
+        'echo "$(echo do case)"; alembic upgrade head',
+        'echo "$(case $ENV in prod) alembic upgrade head;; esac)"',
+        "echo $((1<<2))\nalembic upgrade +2",
+        r"git commit -m $'It\'s ready'; alembic upgrade head",
+        r"bash -c $'cd db\nalembic upgrade head'",
     ],
 )
 def test_guarded(line):
@@ -96,6 +106,25 @@ def test_not_guarded(line):
 @given(st.lists(st.sampled_from([*"\"'`\\()<>&|;#\n $-=", "$(", "<<", "sh", " -c ", "x"]), max_size=60))
 def test_nothing_after_a_guarded_command_hides_it(rest):
     assert matching(PATTERNS, "cd x && alembic upgrade head; " + "".join(rest))
+
+
+# Each runs what stands at %s. The @ keeps nested names apart.
+FRAMES = [
+    *("true && %s", "{ %s\n}", "f@() { %s\n}; f@", "if true; then %s\nfi", "case a in a) %s\n;; esac"),
+    *('echo "$( %s\n)"', "cat <( %s\n)", 'echo "${UNSET:-$( %s\n)}"', "bash <<'E@'\n%s\nE@\n:"),
+    *("# it's\n%s", r"echo $'it\'s'; %s", r'echo "a\"b" ${#PWD} a#b; %s', "echo $((1<<2)); %s"),
+]
+
+
+@pytest.mark.skipif(sys.platform == "win32" or not shutil.which("bash"), reason="needs bash")
+@given(st.lists(st.sampled_from(FRAMES), min_size=1, max_size=3))
+def test_what_bash_runs_is_seen(tmp_path_factory, frames):
+    line, folder = "touch ran", tmp_path_factory.mktemp("bash")
+    for number, frame in enumerate(frames):
+        line = frame.replace("@", str(number)) % line
+    subprocess.run(["bash", "-c", line], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    assume((folder / "ran").exists())
+    assert matching(["touch ran"], line)
 
 
 def test_deep_nesting_does_not_overflow():

@@ -1,6 +1,6 @@
 """Whether a shell line runs a guarded command. The hook's fast path uses it, so it imports no library."""
 
-from think_cycle.guard.shell import split_line
+from think_cycle.guard.shell import KEYWORDS, split_line
 
 # What only a person may run, whatever the policy.
 USERS_OWN = ["think-cycle trust", "think-cycle waive"]
@@ -14,7 +14,6 @@ _RUN_TEXT = _SHELLS | {"eval", "ssh", "su", "watch", "script", "flock", "tmux", 
 _INTERPRETERS = _SHELLS | {"python", "py", "node", "tsx", "ts-node", "ruby", "php", "perl"}
 # Each argument of these is a task of its own.
 _TASK_RUNNERS = {"make", "just", "rake", "gradle", "gradlew", "mvn", "mvnw"}
-_KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do"}
 # These run a command that starts somewhere among their arguments.
 _WRAPPERS = {
     *_RUN_TEXT,
@@ -31,7 +30,7 @@ _MANAGERS = {
     *("doppler", "op", "aws-vault", "dotenvx", "infisical", "devbox", "nix", "deno", "coverage", "find"),
 }
 _VERBS = {"run", "exec", "x", "develop", "-exec", "-execdir"}
-_LAUNCHING = _KEYWORDS | _WRAPPERS | _MANAGERS | _VERBS
+_LAUNCHING = KEYWORDS | _WRAPPERS | _MANAGERS | _VERBS
 
 
 def matching(patterns: list[str], line: str) -> list[str]:
@@ -101,7 +100,7 @@ def _only_launches(word: str) -> bool:
 def _unwrapped(words: list[str]) -> list[list[str]]:
     """The command itself and, if it runs another, each place where that could start."""
     start = 0
-    while start < len(words) and (words[start] in _KEYWORDS or _is_assignment(words[start])):
+    while start < len(words) and (words[start] in KEYWORDS or _is_assignment(words[start])):
         start += 1
     if not (words := words[start:]):
         return []

@@ -3,6 +3,9 @@
 The hook runs this before every command, so it imports nothing. shlex knows no substitutions or here-documents.
 """
 
+# A command can follow each of these.
+KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do"}
+
 _DEEPEST = 30
 # Each prints the path of the program that is named after it.
 _LOOKUPS = (["which"], ["command", "-v"], ["type", "-p"], ["type", "-P"])
@@ -29,9 +32,10 @@ class _Reader:
         self.documents: list[tuple[str, bool, Simple]] = []
 
     def read_commands(self, closer: str, depth: int) -> None:
-        command = self._begin()
+        command, open_cases = self._begin(), 0
         while character := self.text[self.place : self.place + 1]:
-            if character == closer:
+            # Within "case", a bracket only ends a pattern.
+            if character == closer and not (closer == ")" and open_cases > 0):
                 self.place += 1
                 return
             if character in " \t\r":
@@ -50,6 +54,8 @@ class _Reader:
             else:
                 word = self._word(closer, depth)
                 is_descriptor = word.isdigit() and self.text.startswith(("<", ">"), self.place)
+                if word in ("case", "esac") and KEYWORDS.issuperset(reversed(command.words)):
+                    open_cases += 1 if word == "case" else -1
                 if word and not is_descriptor:
                     command.words.append(word)
 
@@ -77,8 +83,24 @@ class _Reader:
                 self.place += 1
             elif (character == "`" or character + following == "$(") and depth < _DEEPEST:
                 pieces.append(self._substitution(character, depth))
-            elif character + following != "$'" or quoted:
+            elif character + following == "$'" and not quoted:
+                pieces.append(self._escaped_string())
+            else:
                 pieces.append(character)
+        return "".join(pieces)
+
+    def _escaped_string(self) -> str:
+        """What stands in $'...', where a backslash protects a quote and can stand for a line break."""
+        pieces = []
+        self.place += 1
+        while (character := self.text[self.place : self.place + 1]) not in ("", "'"):
+            if character == "\\":
+                self.place += 1
+                escaped = self.text[self.place : self.place + 1]
+                character = {"n": "\n", "t": "\t"}.get(escaped, escaped)
+            pieces.append(character)
+            self.place += 1
+        self.place += 1
         return "".join(pieces)
 
     def _substitution(self, opener: str, depth: int) -> str:
@@ -111,17 +133,22 @@ class _Reader:
 
     def _read_documents(self, depth: int) -> None:
         for last_word, expands, command in self.documents:
-            start, lines = self.place, []
-            while self.place < len(self.text) and (line := self._until("\n")).strip() != last_word:
-                lines.append(line)
-                self.place += 1
-            if self.place >= len(self.text) and not self.text.rstrip().endswith(last_word):
-                self.place = start  # it was a shift, as in $((1<<2))
-            else:
-                command.fed.append("\n".join(lines))
+            if (document := self._lines_before(last_word)) is not None:
+                command.fed.append(document)
                 if expands and depth < _DEEPEST:
-                    self.commands += _Reader(command.fed[-1], self.escape).read_substitutions(depth)
+                    self.commands += _Reader(document, self.escape).read_substitutions(depth)
         self.documents.clear()
+
+    def _lines_before(self, last_word: str) -> str | None:
+        start = self.place
+        lines: list[str] = []
+        while self.place < len(self.text):
+            if (line := self._until("\n")).strip() == last_word:
+                return "\n".join(lines)
+            lines.append(line)
+            self.place += 1
+        self.place = start  # it was a shift, as in $((1<<2))
+        return None
 
     def read_substitutions(self, depth: int) -> list[Simple]:
         """The commands in the text of a here-document, where quotes protect nothing."""
