@@ -24,8 +24,13 @@ def required_steps(brief: Brief, risk: Risk) -> int:
     return thresholds.STEPS_BY_RISK[risk] + is_complex
 
 
+def is_demanding(required: int) -> bool:
+    """Of high risk, or of medium risk and complex."""
+    return required >= thresholds.STEPS_BY_RISK["high"]
+
+
 def is_small(required: int, steps: Sequence[Step]) -> bool:
-    return required < thresholds.STEPS_BY_RISK["high"] and len(steps) <= thresholds.SMALL_CYCLE_STEPS
+    return not is_demanding(required) and len(steps) <= thresholds.SMALL_CYCLE_STEPS
 
 
 def _risk_words(section: str, text: str, words: list[str]) -> set[str]:

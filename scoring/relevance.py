@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoring import thresholds
+from scoring.depth import is_demanding
 from scoring.lexicon import ENGLISH
 from scoring.model import Brief
 from scoring.reading import Reading, Terms, amount, main_language, read, union
@@ -11,10 +12,9 @@ from scoring.substance import goal_terms
 
 def is_off_goal(brief: Brief, work: Sequence[Reading], required: int) -> bool:
     """Sure enough to block on. Sound work often misses all of a short goal's words, so something more must be odd."""
-    is_grave = required >= thresholds.STEPS_BY_RISK["high"]
     # Shorter lists let ordinary words pass as terms, which makes a goal seem to say more.
     is_telling = main_language(work) == ENGLISH and amount(goal_terms(brief)) >= thresholds.GOAL_TERMS_TO_BLOCK_ON
-    return (is_grave or is_telling or not _has_features(work)) and not touches_goal(brief, work)
+    return (is_demanding(required) or is_telling or not _has_features(work)) and not touches_goal(brief, work)
 
 
 def touches_goal(brief: Brief, work: Sequence[Reading]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scoring import lexicon, thresholds
-from scoring.depth import is_small
+from scoring.depth import is_demanding, is_small
 from scoring.lexicon import ENGLISH
 from scoring.model import Brief, Finding, Step, phase_of
 from scoring.reading import Reading, amount, main_language, read, union
@@ -25,12 +25,12 @@ def reconsidered(brief: Brief, steps: Sequence[Step], required: int) -> list[Ste
     if complacent >= thresholds.COMPLACENT_STEPS:
         # Where unlabelled steps keep saying that all is well, a stray cue in another is no critique or check.
         result = [step if step.label else _without(step, _TESTED_PHASES) for step in result]
-    elif required < thresholds.STEPS_BY_RISK["high"] and not complacent:
+    elif not is_demanding(required) and not complacent:
         result = [_with(step, "verification") if _may_be_a_check(brief, step) else step for step in result]
     for phase in _TESTED_PHASES:
         attempts = [place for place, step in enumerate(steps) if step.label == phase]
         is_suspect = any(steps[place].assessment.flaw in _EMPTY for place in attempts)
-        is_lone = len(attempts) == 1 and required < thresholds.STEPS_BY_RISK["high"]
+        is_lone = len(attempts) == 1 and not is_demanding(required)
         for place in attempts:
             step, reading = steps[place], read(steps[place].text)
             needs_link = is_suspect or (len(attempts) > 1 and not small and not _has_cue_of(reading, phase))
@@ -121,9 +121,10 @@ def _reasoning_needed(counted: Sequence[Substance], owed: tuple[float, int]) -> 
 
 def _figures_needed(counted: Sequence[Substance]) -> int:
     """Strung-together jargon has almost none of the plain words of a statement, and no facts to make up for that."""
+    if main_language(step.reading for step in counted) != ENGLISH:
+        return 0
     words = [word for step in counted for word in step.reading.words]
-    plain = sum(map(lexicon.entries(ENGLISH, "plain").has, words))
-    if main_language(step.reading for step in counted) != ENGLISH or plain >= len(words) * thresholds.PLAIN_SHARE:
+    if sum(map(lexicon.entries(ENGLISH, "plain").has, words)) >= len(words) * thresholds.PLAIN_SHARE:
         return 0
     return max(0, thresholds.CONCRETE_STEPS_OF_NOTES - sum(step.is_concrete for step in counted))
 
