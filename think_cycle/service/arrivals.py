@@ -13,7 +13,6 @@ from think_cycle.errors import Refusal
 from think_cycle.importers.bundle import ImportedSession, Source
 from think_cycle.service import catalog, imports
 from think_cycle.service.dialect_sessions import uuid_for
-from think_cycle.service.divergence import kept_apart
 from think_cycle.service.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -51,8 +50,7 @@ def _import(workspace: Workspace, server: str, path: Path) -> None:
         raise Refusal(f"it is from {name}, not {server}; use `think-cycle import`")
     is_local = bool(workspace.project) and path.resolve().is_relative_to(workspace.project)
     placed = [_in_project(workspace, each) if is_local else _in_no_project(each) for each in bundle.sessions]
-    apart = kept_apart(workspace, replace(bundle, sessions=placed), server)
-    outcome = imports.store_bundle(workspace, apart, name, automatic=True)
+    outcome = imports.store_bundle(workspace, replace(bundle, sessions=placed), name, automatic=True)
     _log.info("imported %d session(s) from %s", outcome.sessions, path)
 
 

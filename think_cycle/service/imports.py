@@ -35,19 +35,20 @@ class Outcome:
 
 def import_file(workspace: Workspace, path: Path, automatic: bool = False, progress: Progress | None = None) -> Outcome:
     """The file is checked whole before anything is written. An automatic import leaves out what was deleted."""
-    from think_cycle.importers.dialect_formats import DIALECT_IMPORTERS
     from think_cycle.importers.registry import read_source
-    from think_cycle.service.divergence import kept_apart
 
     name, bundle = read_source(Source(path, workspace.owner, workspace.project))
-    if any(importer.name == name for importer in DIALECT_IMPORTERS):
-        bundle = kept_apart(workspace, bundle, name)
     return store_bundle(workspace, bundle, name, automatic, progress)
 
 
 def store_bundle(
     workspace: Workspace, bundle: Bundle, source: str, automatic: bool = False, progress: Progress | None = None
 ) -> Outcome:
+    from think_cycle.importers.dialect_formats import DIALECT_IMPORTERS
+    from think_cycle.service.divergence import kept_apart
+
+    if any(importer.name == source for importer in DIALECT_IMPORTERS):
+        bundle = kept_apart(workspace, bundle, source)
     outcome, total = Outcome(source), len(bundle.sessions) + len(bundle.insights)
     items: list[ImportedSession | Insight] = [*bundle.sessions, *bundle.insights]
     for done, item in enumerate(items, 1):
