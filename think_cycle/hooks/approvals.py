@@ -57,7 +57,7 @@ def _others_changed(session: Session, policy: InForce, now: Snapshot) -> list[st
     trees = [run.result.after for run in session.checks.values() if now.under_git]
     seen = next((tree for tree in trees if tree and tree.fingerprint == approval.fingerprint), None)
     changed = now.changed_since(seen) if seen else None
-    guarded = memory.guarded_snapshot(session.project, policy)
+    guarded = memory.guarded_snapshot(session.project, policy, now)
     # The user waived a block for the project as it was then.
     moments = [approval.at, *{each.code: each.at for each in session.waivers if each.code in approval.waived}.values()]
     since = datetime.fromisoformat(min(moments)).timestamp()

@@ -62,8 +62,11 @@ def claim(session_id: str) -> bool:
     return first
 
 
-def guarded_snapshot(project: str, policy: InForce) -> Snapshot:
+def guarded_snapshot(project: str, policy: InForce, just_taken: Snapshot | None = None) -> Snapshot:
+    """Under git, `just_taken` is of the whole tree, which saves reading that again."""
     patterns = [pattern for rule in policy.rules for pattern in rule.paths if not pattern.startswith("!")]
+    if just_taken and just_taken.under_git:
+        return with_ignored(just_taken, patterns)
     if git.is_under_git(project):
         return with_ignored(git_snapshot(project), patterns)
     return walk_snapshot(project, patterns, lambda path: bool(policy.guarding(path)))
