@@ -45,6 +45,27 @@ def test_steps_and_answer_from_another_task_are_blocked():
     assert causes(STEPS, goal="Replace the corroded anchor bolts on the harbour crane") == ["off-goal"]
 
 
+def test_strung_together_jargon_is_blocked_until_steps_state_figures():
+    jargon = [
+        ("decompose", "Session topology partitions across cache ingress, quorum fabric and cookie telemetry layers."),
+        ("alternative", "Federated session sharding rebalances quorum affinity over polyglot replica meshes instead."),
+        ("critique", "Replica entropy would erode cookie idempotency under asymmetric ingress backpressure."),
+        ("critique", "Ledger drift could saturate the quorum envelope because telemetry vectors skew."),
+        ("verification", "Benchmark the replica mesh against canary heuristics, expecting convergent shard parity."),
+        ("synthesis", "Therefore adopt federated sharding with ledger-aware hydration across the session fabric."),
+        ("revision", "Revised hydration cadence anchors shard lineage within the orchestration substrate."),
+    ]
+    hollow = [{"thoughtType": label, "thought": text} for label, text in jargon]
+    facts = [
+        {"thought": "Backfill 41,000 rows from Redis in batches of 500."},
+        {"thought": "Gateway timeout stays at 30 seconds during 2 cutover windows."},
+        {"thought": "Alert fires above 12 logouts per minute for 5 minutes."},
+    ]
+    assert "jargon" in causes(hollow)
+    assert "jargon" in causes([*hollow, *facts[:2]])
+    assert "jargon" not in causes([*hollow, *facts])
+
+
 def test_shared_number_words_do_not_support_an_answer():
     counted = {"thoughtType": "verification", "thought": "Replayed six days of logins on ten nodes: all were kept."}
     assert causes([*STEPS, counted], answer="Plant six oaks and ten birches along the lane before the frost.") == [
