@@ -14,7 +14,7 @@ def test_a_hook_that_runs_out_of_time_denies_only_what_may_be_guarded(user, line
     Project(user, trusted=False)
     (user.project / ".git/index").unlink()
     os.mkfifo(pipe := user.project / ".git/index")  # git waits on it for ever
-    script = "from think_cycle.hooks import entry; entry.COMMAND_SECONDS = 8; entry.main()"
+    script = "from think_cycle.hooks import entry, exchange; exchange.COMMAND_SECONDS = 8; entry.main()"
     payload = {"hook_event_name": "PreToolUse", "session_id": "c", "tool_name": "Bash", "tool_input": {"command": line}}
     options = {"cwd": user.project, "env": user.environment(), "capture_output": True, "text": True}
     done = subprocess.run([sys.executable, "-c", script, "claude-code"], input=json.dumps(payload), **options)

@@ -1,82 +1,15 @@
 """The console script. It always exits 0, since to a host some other codes mean "block"."""
 
-import _thread
-import json
+import gc
 import os
 import sys
-import time
-
-from think_cycle import __version__
-from think_cycle.hooks import dispatch
-from think_cycle.hooks.moment import Moment
-from think_cycle.hosts.events import COMMAND, Event
-from think_cycle.hosts.table import HOOK_HOSTS, host_named, read_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from think_cycle.hosts.events import Json
-
-_USAGE = f"""\
-Usage: think-cycle-hook HOST
-
-  Answer one hook event, read as JSON from standard input. HOST is one of {", ".join(HOOK_HOSTS)}.
-  "think-cycle setup" installs it."""
-# A host gives a hook 60 s, and then runs the command.
-COMMAND_SECONDS, OTHER_SECONDS = 20.0, 40.0
 
 
 def main() -> None:
-    host = sys.argv[1] if len(sys.argv) > 1 else ""
-    if host == "--version":
-        print(f"think-cycle-hook {__version__}")
-    elif "-h" in sys.argv or "--help" in sys.argv or sys.stdin.isatty():
-        print(_USAGE)
-    elif host not in HOOK_HOSTS:
-        _say({"systemMessage": f"think-cycle-hook guards nothing: name one of {', '.join(HOOK_HOSTS)} after it."})
-    elif event := _read(host):
-        _answer(event)
+    # It runs around every command, and looking for garbage and tearing Python down would take a fifth of its time.
+    gc.set_threshold(100_000)
+    from think_cycle.hooks import exchange
 
-
-def _read(host: str) -> Event | None:
-    try:
-        data = sys.stdin.buffer.read()
-        return read_event(host, json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False))
-    except (ValueError, AttributeError, RecursionError):
-        _say(read_event(host, {}).let_through("think-cycle-hook did nothing: its input is not a JSON object."))
-    except MemoryError:
-        data = b""
-        _say(
-            _before_a_command(host).deny_command(
-                "think-cycle-hook ran out of memory reading this; send less at a time."
-            )
-        )
-    return None
-
-
-def _before_a_command(host: str) -> Event:
-    """What an event that could not be read has to be taken for."""
-    name = next(name for name, kind in host_named(host).events.items() if kind == COMMAND)
-    return read_event(host, {"hook_event_name": name})
-
-
-def _answer(event: Event) -> None:
-    moment, turn = Moment(event), _thread.allocate_lock()
-
-    def give_up(seconds: float) -> None:
-        time.sleep(seconds)
-        with turn:
-            _say(moment.failed(f"it took over {seconds:g} s"))
-            os._exit(0)
-
-    try:
-        _thread.start_new_thread(give_up, (COMMAND_SECONDS if event.kind == COMMAND else OTHER_SECONDS,))
-        answer = dispatch.answer(moment)
-    except Exception as error:
-        answer = moment.failed(str(error)[:600] or type(error).__name__)
-    turn.acquire()  # for good, so that there is one answer
-    _say(answer)
-
-
-def _say(answer: "Json | None") -> None:
-    if answer is not None:
-        print(json.dumps(answer), flush=True)
+    exchange.run()
+    sys.stdout.flush()
+    os._exit(0)
