@@ -6,6 +6,7 @@ from dataclasses import replace
 from scoring.model import Step
 from tests.support.sample import ANSWER, CONSTRAINT_CHECK, CONSTRAINTS, GOAL, STEPS
 from think_cycle.core.cycle import actions
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.events import (
     Asked,
@@ -123,7 +124,7 @@ class Writer:
 
 
 def cycle(workspace, goal=GOAL, constraints=CONSTRAINTS, budget=20, checks=(), **start):
-    demands = actions.Demands(constraints=tuple(constraints), checks=checks)
+    demands = Demands(constraints=tuple(constraints), checks=checks)
     return Writer(workspace, "cycle", goal, **start).do(
         lambda draft: (actions.raise_bar(draft, demands, budget), actions.judge(draft, TREE))
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from think_cycle.core.cycle import actions
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.events import Branched, BranchEnded, Configured, Event, Noted, Started, Tagged
 from think_cycle.core.session import Draft, Session
@@ -26,7 +27,7 @@ def copy_into(draft: Draft, earlier: Session) -> None:
             if isinstance(event, Noted | Tagged | Branched | BranchEnded):
                 draft.add(event)
         return
-    demands = actions.Demands(
+    demands = Demands(
         risk=earlier.risk,
         constraints=earlier.constraints,
         files=earlier.files,

@@ -128,6 +128,11 @@ class Session:
         return self.name or self.goal or (self.notes[0].text if self.notes else "")
 
     @property
+    def is_history(self) -> bool:
+        """Imported with its verdict, or from a server that does not judge as we do."""
+        return bool(self.imported) and (self.state == "completed" or self.judged is None)
+
+    @property
     def approval(self) -> Judged | None:
         """The verdict that opens the gate. An imported one never does."""
         return self.judged if self.kind == "cycle" and self.state == "completed" and not self.imported else None

@@ -107,6 +107,12 @@ def read(path: str) -> str:
         return ""
 
 
+def mark(conversation: str, kind: str) -> None:
+    """Leave an empty file, which says something by being there."""
+    if not os.path.exists(path := conversation_file(conversation, kind)):
+        append(path, "")
+
+
 def append(path: str, line: str) -> None:
     """One write, so that hooks which run at the same time need no lock."""
     _write(path, line, os.O_APPEND)

@@ -60,12 +60,6 @@ def note_figures(conversation: str, figures: "Iterable[str]") -> None:
     _add(conversation, "figures", " ".join(map(_checksum, figures)))
 
 
-def note_offer(conversation: str) -> None:
-    """A command is about to run. If nothing is ever heard of it, the host does not tell what ran."""
-    if not os.path.exists(path := places.conversation_file(conversation, "offered")):
-        places.append(path, "")
-
-
 def link(session_id: str, conversation: str, is_witnessed: bool) -> None:
     """A server cannot tell which conversation calls it, so the hook leaves word under the cycle's id."""
     earlier, name = conversations_of(session_id), places.file_name(conversation)

@@ -6,7 +6,6 @@ import os
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from think_cycle.core.cycle import gate
 from think_cycle.core.session import Session
 from think_cycle.core.text import excerpt
 from think_cycle.guard import places, witness
@@ -60,7 +59,7 @@ def answer(moment: Moment) -> "Json | None":
 
 
 def _is_its_own(workspace: Workspace, session: Session, action: str, reply: dict[str, Any]) -> bool:
-    if session.kind != "cycle" or gate.is_history(session):
+    if session.kind != "cycle" or session.is_history:
         return False
     if session.state != "completed":
         return True

@@ -44,6 +44,7 @@ def _settings() -> Kept:
 def _policy(folder: str, last_known: Kept) -> Kept:
     from think_cycle.guard.policy.loading import BrokenPolicy, parse_policy, read_policy_bytes
     from think_cycle.guard.policy.trust import trusted_only
+    from think_cycle.guard.shell.matching import Patterns
     from think_cycle.guard.worktree.watch import watch_for
 
     policies, faults, rules = [], [], []
@@ -65,6 +66,7 @@ def _policy(folder: str, last_known: Kept) -> Kept:
     has_file = os.path.lexists(os.path.join(folder, places.POLICY_FILE))
     return {
         "rules": rules,
+        "programs": Patterns([pattern for _, patterns, _ in rules for pattern in patterns]).programs,
         "watch": watch_for((*paths, *(earlier["watch"]["patterns"] if earlier else ()))).compiled,
         "packs": sorted({*earlier.get("packs", ()), *(name for policy in sound for name in policy.packs)}),
         "confirm": sorted({*earlier.get("confirm", ()), *(name for policy in sound for name in policy.confirm)}),

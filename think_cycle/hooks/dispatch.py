@@ -45,9 +45,8 @@ def _before_command(moment: Moment) -> "Json | None":
     _remember(moment)
     if not reading.is_guarded:
         if reading.commands and moment.is_witnessed:
-            from think_cycle.guard import witness
-
-            witness.note_offer(moment.conversation)
+            # If nothing is ever heard of the command, the host does not tell what ran.
+            places.mark(moment.conversation, "offered")
         return moment.let_through()
     from think_cycle.hooks import before_command
 
@@ -77,4 +76,4 @@ def _remember(moment: Moment) -> None:
 
         baselines.note_new_trees(moment)
     if any(each.witness for each in moment.met if each not in moment.at_hand()):
-        places.append(places.conversation_file(moment.conversation, "witnessed"), "")
+        places.mark(moment.conversation, "witnessed")

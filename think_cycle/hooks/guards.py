@@ -19,6 +19,7 @@ class Guards:
     def __init__(self, folder: str, kept: "dict[str, Any]", is_new: bool) -> None:
         self.folder, self.is_new = folder, is_new  # new: the files changed since the last event
         self.rules: list[tuple[str, list[str], list[str]]] = kept["rules"]  # name, commands and exceptions
+        self._programs: set[str] = set(kept["programs"])
         self.watch: dict[str, list[str]] = kept["watch"]
         self.packs: list[str] = kept["packs"]
         self.confirm: list[str] = kept["confirm"]
@@ -34,6 +35,8 @@ class Guards:
 
     def holding(self, command: "Command") -> list[str]:
         """The names of the rules that hold it."""
+        if "*" not in self._programs and self._programs.isdisjoint(command.names):
+            return []
         from think_cycle.guard.shell.matching import Patterns
 
         if self._any is None:
@@ -95,6 +98,6 @@ def stamp(path: str) -> str:
 
 
 NOTHING: "dict[str, Any]" = {
-    **{name: [] for name in ("rules", "packs", "confirm")},
+    **{name: [] for name in ("rules", "programs", "packs", "confirm")},
     **{"watch": {"patterns": []}, "witness": False, "fault": "", "blind": False},
 }

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from think_cycle.guard.shell.matching import matching
+from think_cycle.guard.shell.commands import read_line
+from think_cycle.guard.shell.matching import Patterns, matching
 
 PATTERNS = ["alembic upgrade*", "git push * main", "./deploy.sh", "python manage.py migrate"]
 PATTERNS += ["bash scripts/seed.sh", "prisma migrate deploy", "make migrate", "npm run migrate"]
@@ -71,7 +72,12 @@ PATTERNS += ["bash scripts/seed.sh", "prisma migrate deploy", "make migrate", "n
     ],
 )
 def test_guarded(line):
-    assert matching(PATTERNS, line)
+    found = matching(PATTERNS, line)
+    assert found
+    # The hook looks no further at a command that has none of the patterns' programs among its names.
+    guarding = Patterns(found)
+    held = [command for command in read_line(line, None) if guarding.matches(command)]
+    assert all({"*", *command.names} & set(guarding.programs) for command in held)
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,13 @@ import pytest
 
 from think_cycle.guard.shell.commands import read_line
 from think_cycle.guard.shell.matching import USERS_OWN, Patterns, essential, matching, same_line
+from think_cycle.hooks.guards import NOTHING, Guards
 
 
 def held(line, pattern, *excepted):
-    return [command for command in read_line(line, "/shop") if Patterns([pattern], excepted).matches(command)]
+    """By the hook's way, which first looks at the programs alone."""
+    kept = NOTHING | {"rules": [("rule", [pattern], excepted)], "programs": Patterns([pattern]).programs}
+    return list(filter(Guards("/shop", kept, is_new=False).holding, read_line(line, "/shop")))
 
 
 @pytest.mark.parametrize(

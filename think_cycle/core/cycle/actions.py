@@ -1,17 +1,18 @@
 """The calls that change a cycle, as events on a draft."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from scoring import SCORER_VERSION
 from scoring.answer.support import judge_answer
 from scoring.cycle.depth import assess_risk, required_steps
 from scoring.cycle.review import review_steps
-from scoring.model import RISKS, Assessment, Brief, Finding, Review, Risk, Step
+from scoring.model import RISKS, Assessment, Brief, Finding, Review, Step
 from scoring.step.assessment import assess_step
 from think_cycle.core.chain.revisions import revision_fault
 from think_cycle.core.cycle import gate
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.evidence import checks
 from think_cycle.core.cycle.evidence import review as opinion
 from think_cycle.core.cycle.evidence.table import concerns_of
@@ -25,22 +26,6 @@ DEFAULT_BUDGET = 20
 # Room for a few steps that do not count, when a policy asks for more depth than the budget holds.
 _SPARE_STEPS = 5
 RUNS_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class Demands:
-    """What the caller or a policy asks of a cycle."""
-
-    risk: Risk = "low"
-    depth: tuple[tuple[Risk, int], ...] = ()
-    constraints: Texts = ()
-    files: Texts = ()
-    commands: Texts = ()
-    rules: Texts = ()
-    checks: Texts = ()
-    dropped_checks: Texts = ()  # taken out of the policy by the user, so they could never be run
-    seals: Texts = ()
-    review: bool = False
 
 
 def brief_of(session: Session) -> Brief:

@@ -64,7 +64,7 @@ def weigh(
 def standing(session: Session, observed: Observed, trigger: Trigger = "look") -> Standing:
     """Where a cycle stands without a new step or answer."""
     judged = session.judged
-    if is_history(session) or judged is None:
+    if session.is_history or judged is None:
         # Whatever its verdict was elsewhere, here it is an answer without evidence.
         state = advance("in_progress", "finalize", Facts(codes=frozenset(["IMPORTED"])))
         return Standing(state, ("IMPORTED",), 0, prompts.IMPORTED)
@@ -75,13 +75,8 @@ def standing(session: Session, observed: Observed, trigger: Trigger = "look") ->
     return weigh(session, trigger, judged.review, observed, judged.answer, judged.answer_findings)
 
 
-def is_history(session: Session) -> bool:
-    """Imported with its verdict, or from a server that does not judge as we do."""
-    return bool(session.imported) and (session.state == "completed" or session.judged is None)
-
-
 def is_writable(session: Session) -> bool:
-    return session.kind == "cycle" and session.is_open and not is_history(session)
+    return session.kind == "cycle" and session.is_open and not session.is_history
 
 
 def waiver_holds(waiver: Waived, observed: Observed, answer: str | None) -> bool:

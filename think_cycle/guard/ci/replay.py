@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from think_cycle.core.cycle import actions
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.evidence import checks
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.cycle.reasons import condition_of
@@ -68,7 +69,7 @@ def replay(claimed: Session, policy: Policy, names: Blobs) -> str:
 def _opened(claimed: Session, policy: Policy, names: Blobs) -> Draft:
     draft = Draft(Session(claimed.id), claimed.created_at)
     draft.add(Started(kind="cycle", owner="", project="", scope="", goal=claimed.goal, context=claimed.context))
-    own = actions.Demands(claimed.risk, constraints=claimed.constraints, files=claimed.files, commands=claimed.commands)
+    own = Demands(claimed.risk, constraints=claimed.constraints, files=claimed.files, commands=claimed.commands)
     actions.raise_bar(draft, own, _LONGEST_CYCLE + 1)
     # No model is called here, so the review is taken from the record.
     actions.raise_bar(draft, replace(rules.demands_of([policy], draft.session, names), review=False))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from think_cycle.core import times
 from think_cycle.core.cycle import actions
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.events import Checked, Started, Texts, Vouched
 from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import listing
@@ -25,7 +26,7 @@ def vouch(project: str, policy: InForce, entries: Texts, by: str, why: str, tell
         raise Refusal(f"there is no {listing(missing)} in {project}, and git knows of none that was deleted")
     draft = Draft(Session(f"p{secrets.token_hex(7)}"), times.timestamp(times.now()))
     draft.add(Started(kind="cycle", owner=by, project=project, scope="", goal=why))
-    actions.raise_bar(draft, actions.Demands(files=entries))
+    actions.raise_bar(draft, Demands(files=entries))
     actions.raise_bar(draft, rules.demands_of(policy.policies, draft.session, first.with_every_name(files)))
     for name in draft.session.required_checks:
         if not (check := policy.runnable(name)):

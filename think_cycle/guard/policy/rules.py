@@ -6,7 +6,7 @@ from datetime import datetime
 
 from scoring.model import RISKS
 from scoring.text import tokens
-from think_cycle.core.cycle.actions import Demands
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.seals import is_sealed
 from think_cycle.core.events import Blobs
 from think_cycle.core.session import Session

@@ -67,6 +67,12 @@ class Command:
         return [self.launcher, *self.launcher.launchers] if self.launcher else []
 
     @property
+    def names(self) -> set[str]:
+        """Each program that it may be or run under. Behind a wrapper, any word may be one."""
+        words = self.words if self.launcher else []
+        return {self.program, *(each.program for each in self.launchers), *map(program_name, words)}
+
+    @property
     def upstream(self) -> "Command | None":
         """The command whose output is piped into it."""
         return self.previous if self.operator == "|" else None

@@ -41,6 +41,11 @@ class Patterns:
             if pattern.may_span:
                 self._spanning.append(pattern)
 
+    @property
+    def programs(self) -> list[str]:
+        """A command can only match if it has one of these among its `names`. "*" stands for any."""
+        return ["*"] if self._spanning else list(self._by_program)
+
     def matches(self, command: Command) -> bool:
         if not (found := self.fitting(command)) or self._excepts(command):
             return False

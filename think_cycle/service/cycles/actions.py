@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from scoring.model import Step
 from think_cycle.core.cycle import actions, gate, prompts
-from think_cycle.core.cycle.actions import Demands
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.gate import Standing
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.events import Asked, Texts

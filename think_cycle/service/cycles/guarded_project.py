@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from scoring.model import RISKS
-from think_cycle.core.cycle.actions import Demands
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.events import Blobs, Configured, Tree
 from think_cycle.core.session import Session

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from scoring.model import Step
 from think_cycle.core.cycle import actions
-from think_cycle.core.cycle.actions import Demands
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.events import BackendMode, Started
 from think_cycle.core.session import Session
 from think_cycle.errors import Refusal, SessionNotFound

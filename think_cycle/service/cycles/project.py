@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from think_cycle.core.cycle import actions, gate
-from think_cycle.core.cycle.actions import Demands
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.events import Checked, Texts
 from think_cycle.core.session import Draft, Session

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from storage.protocol import StoreError
 from think_cycle.core.cycle import actions, gate
-from think_cycle.core.cycle.actions import Demands
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.evidence import review
 from think_cycle.core.cycle.observed import Observed
 from think_cycle.core.events import Reviewed, Texts

@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, Field
 
 from scoring.model import Label, Outcome, Risk, Step
 from think_cycle.core.chain.thoughts import SHORTEST_GOAL
-from think_cycle.core.cycle.actions import DEFAULT_BUDGET, Demands
+from think_cycle.core.cycle.actions import DEFAULT_BUDGET
+from think_cycle.core.cycle.demands import Demands
 from think_cycle.core.cycle.seals import seal
 from think_cycle.core.events import BackendMode
 from think_cycle.errors import Refusal
