@@ -42,13 +42,13 @@ def is_only_output(reading: Reading) -> bool:
 
 
 def _shows_failure(part: Sentence, reading: Reading) -> bool:
-    if part.cues("excuse"):
-        return False
     if _is_stated(part, _FAILURES):
-        return True
+        return not part.cues("excuse")
+    if not _is_stated(part, _EXIT) or part.cues("excuse"):
+        return False
     # A program that is given bad input should exit with an error.
     is_own_line = _EXIT.fullmatch(part.raw.strip()) is not None
-    return _is_stated(part, _EXIT) and (is_own_line or prose.signs_of_design(reading.raw) < SIGNS_OF_DESIGN)
+    return is_own_line or prose.signs_of_design(reading.raw) < SIGNS_OF_DESIGN
 
 
 def _shows_a_crash(reading: Reading) -> bool:

@@ -64,21 +64,28 @@ class Entries:
             else:
                 self._words.add(entry)
         self._prefixes, self._suffixes = tuple(prefixes), tuple(suffixes)
+        self._wild_starts = tuple(phrase[0].removesuffix("*") for phrase in self._wild_phrases)
 
     def has(self, word: str) -> bool:
-        if word in self._words or word.startswith(self._prefixes) or word.endswith(self._suffixes):
-            return True
-        return any(root in word for root in self._roots)
+        return bool(self._among([word]))
 
     def found_in(self, normalised: str, words: Sequence[str]) -> set[str]:
-        found = {entry for entry in self._anywhere if entry in normalised}
-        for place, word in enumerate(words):
-            if self.has(word):
-                found.add(word)
-            for phrase in (*self._phrases.get(word, ()), *self._wild_phrases):
-                there = words[place : place + len(phrase)]
-                if len(there) == len(phrase) and all(map(_fits, phrase, there)):
-                    found.add(" ".join(there))
+        found = self._among(words).union(entry for entry in self._anywhere if entry in normalised)
+        for place, word in enumerate(words if self._phrases or self._wild_phrases else ()):
+            if word in self._phrases or word.startswith(self._wild_starts):
+                for phrase in (*self._phrases.get(word, ()), *self._wild_phrases):
+                    there = words[place : place + len(phrase)]
+                    if len(there) == len(phrase) and all(map(_fits, phrase, there)):
+                        found.add(" ".join(there))
+        return found
+
+    def _among(self, words: Sequence[str]) -> set[str]:
+        """Each step goes through here some twenty times, and most sections lack some kinds of entry."""
+        found = self._words.intersection(words)
+        if self._prefixes or self._suffixes:
+            found.update([word for word in words if word.startswith(self._prefixes) or word.endswith(self._suffixes)])
+        if self._roots:
+            found.update(word for word in words if any(root in word for root in self._roots))
         return found
 
 
