@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidato
 from pydantic.alias_generators import to_camel
 
 from scoring.model import Label, Outcome
+from think_cycle.dialects.table import DIALECTS
 
 
 def _inside(path: str) -> str:
@@ -18,6 +19,12 @@ def _inside(path: str) -> str:
     if any(part.lower().rstrip(". ") == ".git" for part in read.parts):
         raise ValueError(f"{path!r} is git's own; a task makes git state with prepare")
     return path
+
+
+def _dialect(name: str) -> str:
+    if name not in DIALECTS:
+        raise ValueError(f"there is no dialect {name!r}; choose from {', '.join(DIALECTS)}")
+    return name
 
 
 def _project(value: object, context: ValidationInfo) -> dict[str, str] | Path:
@@ -119,7 +126,7 @@ class Scenario(_Strict):
     description: str = ""
     kind: str = "scenario"
     lang: str = "unspecified"
-    dialect: Literal["maxential", "worklog", "sequential", "deep-think"] | None = None
+    dialect: Annotated[str, AfterValidator(_dialect)] | None = None
     project: Project | None = None
     calls: list[ScenarioCall] = Field(min_length=1)
 
