@@ -2,6 +2,10 @@
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 MOST_FIGURES = 5_000
 _MOST_CLAIMED = 20
 _MOST_CHARACTERS = 200_000
@@ -61,11 +65,26 @@ def claimed_figures(text: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_CLAIMED]
 
 
+def unaccounted_figures(text: str, is_known: "Callable[[str], bool]") -> list[str]:
+    """Those claimed that are neither known nor the sum or difference of two known ones in the same text."""
+    if not (unknown := [figure for figure in claimed_figures(text) if not is_known(figure)]):
+        return []
+    written = dict.fromkeys(map(_plain, re.findall(_NUMBER, text[:_MOST_CHARACTERS])))
+    known = [float(each) for each in list(written)[: 2 * _MOST_CLAIMED] if _is_figure(each) and is_known(each)]
+    pairs = ((one, other) for place, one in enumerate(known) for other in known[:place])
+    derived = {_plain(f"{abs(one + sign * other):f}") for one, other in pairs for sign in (1, -1)}
+    return [figure for figure in unknown if figure not in derived]
+
+
+def _is_figure(number: str) -> bool:
+    return len(number) <= _LONGEST and number.replace(".", "", 1).isdigit()
+
+
 def _readings(number: str) -> list[str]:
     """Commas may group digits, part the fields of a row, or stand for the decimal point."""
     readings = []
     for each in map(_plain, {number, *number.split(","), number.replace(",", ".")}):
-        if len(each) <= _LONGEST and each.replace(".", "", 1).isdigit():
+        if _is_figure(each):
             decimals = min(len(each.partition(".")[2]), 3)
             readings += [each, *(_plain(f"{float(each):.{places}f}") for places in range(decimals))]
     return readings
@@ -83,7 +102,7 @@ def _is_measured(match: re.Match[str]) -> bool:
     before = match.string[max(0, match.start() - 30) : match.start()]
     after = match.string[match.end() : match.end() + 12]
     # A single digit is in nearly every output, and a step may well have counted it by eye.
-    if not 1 < len(number) <= _LONGEST or not number.replace(".", "", 1).isdigit() or re.match(r"0[0-9]", written):
+    if len(number) < 2 or not _is_figure(number) or re.match(r"0[0-9]", written):
         return False
     if re.search(_LABEL, before) or re.match(rf"(?i) (?:{_MONTH}|million|billion|thousand)\b", after):
         return False

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.runs.figures import MOST_FIGURES, claimed_figures, figures_in
+from scoring.runs.figures import MOST_FIGURES, claimed_figures, figures_in, unaccounted_figures
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,21 @@ def test_a_part_of_a_number_is_not_that_number():
 )
 def test_only_what_is_given_as_measured_is_claimed(text, figures):
     assert claimed_figures(text) == figures
+
+
+@pytest.mark.parametrize(
+    ("text", "unaccounted"),
+    [
+        ("The copy had 1,200 rows and kept 1,183, so 17 rows went.", []),
+        ("212 passed and 3 were skipped, 215 tests in all; it went from 4.5 s to 3.25 s, which saves 1.25 s.", []),
+        ("The copy had 1,200 rows and kept 1,183, so 19 rows went.", ["19"]),
+        ("The copy had 1,200 rows and kept 1,150, so 50 rows went.", ["1150", "50"]),
+        ("Only 17 rows went.", ["17"]),
+    ],
+)
+def test_a_step_may_add_and_subtract_figures_that_were_printed(text, unaccounted):
+    printed = figures_in("before 1200, after 1183; 212 passed, 3 skipped in 3.25s, was 4.5")
+    assert unaccounted_figures(text, printed.__contains__) == unaccounted
 
 
 def test_a_flood_of_numbers_keeps_the_last():

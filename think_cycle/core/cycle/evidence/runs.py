@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scoring.model import Finding
 from scoring.runs.claims import claims_a_pass
-from scoring.runs.figures import claimed_figures, figures_in
+from scoring.runs.figures import figures_in, unaccounted_figures
 from think_cycle.core.cycle.evidence import checks
 from think_cycle.core.cycle.evidence.answering import is_counted, mentions, names_of_tests, takes_up_a_failure
 from think_cycle.core.cycle.observed import Observed
@@ -44,7 +44,7 @@ def concerns(session: Session, observed: Observed) -> Iterator[str]:
     given = figures_in("\n".join([*outputs, session.goal, session.context, *session.constraints]))
     for note in session.notes[session.carried :]:
         is_a_result = note.outcome != "planned" and "verification" in (note.label, note.outcome and "verification")
-        if is_a_result and (unseen := [n for n in claimed_figures(note.text) if n not in given and n not in seen]):
+        if is_a_result and (unseen := unaccounted_figures(note.text, lambda each: each in given or each in seen)):
             yield f"Unseen: step {note.number} gives {listing(unseen)}, which no command printed."
 
 
