@@ -74,6 +74,7 @@ def test_a_command_needs_this_conversations_fresh_approval_of_that_very_line(use
     approve(server, session)
     assert ours.denial(" alembic  upgrade head ") is None
     assert "very line" in ours.denial(f"DB=prod {UPGRADE}")
+    assert f'Run "{UPGRADE}" by itself' in ours.denial(chained := f"{UPGRADE} && alembic current")
 
     other.saw(begun)
     other.saw(server.cycle("status", sessionId=session), "status")
@@ -82,6 +83,7 @@ def test_a_command_needs_this_conversations_fresh_approval_of_that_very_line(use
 
     project.write("migrations/2.sql", UNSAFE)
     assert "migrations/2.sql changed after its approval" in ours.denial(UPGRADE)
+    assert "by itself" not in ours.denial(chained)
     (project.path / "migrations/2.sql").unlink()
     project.commit()
     assert ours.denial(UPGRADE) is None
@@ -165,18 +167,3 @@ def test_a_failing_hook_denies_only_guarded_commands_and_says_why(user):
     for host, stdin in (("claude-code", ""), ("claude-code", "[1]"), ("emacs", "{}")):
         done = user.run(host, command="think-cycle-hook", stdin=stdin)
         assert done.returncode == 0 and list(json.loads(done.stdout)) == ["systemMessage"]
-
-
-def test_an_unguarded_command_loads_no_library(user):
-    Project(user)
-    Conversation(user).send("SessionStart")
-    payload = {
-        "hook_event_name": "PreToolUse",
-        "session_id": "c1",
-        "tool_name": "Bash",
-        "tool_input": {"command": "ls"},
-    }
-    done = user.run("claude-code", command="think-cycle-hook", stdin=json.dumps(payload), PYTHONPROFILEIMPORTTIME="1")
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "think_cycle.hooks.fast_path" in loaded and done.stdout == ""
-    assert not loaded & {"pydantic", "platformdirs", "tomllib", "hashlib", "subprocess", "storage"}

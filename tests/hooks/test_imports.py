@@ -16,7 +16,17 @@ def imported(user, event, line):
 def test_the_hook_loads_no_more_than_each_answer_needs(user):
     user.settings |= {"THINK_MCP_PACKS": "default", "THINK_MCP_WITNESS": "true"}
     Project(user)
-    slow = {"typing", "dataclasses", "pathlib", "subprocess", "hashlib", "tomllib", "pydantic", "storage"}
+    slow = {
+        "typing",
+        "dataclasses",
+        "pathlib",
+        "subprocess",
+        "hashlib",
+        "tomllib",
+        "platformdirs",
+        "pydantic",
+        "storage",
+    }
     let_through, witnessed = imported(user, "PreToolUse", "git log | head"), imported(user, "PostToolUse", "ls -l")
     assert "think_cycle.guard.shell.commands" in let_through - witnessed
     assert not (let_through | witnessed) & {*slow, "think_cycle.guard.shell.matching", "scoring.runs.reading"}

@@ -8,6 +8,7 @@ from think_cycle.core.session import Session
 from think_cycle.core.text import listing
 from think_cycle.guard.policy import rules
 from think_cycle.guard.policy.trust import policy_in_force
+from think_cycle.guard.shell.sameness import is_part_of
 from think_cycle.guard.worktree.reading import take_snapshot
 from think_cycle.hooks.moment import Moment
 from think_cycle.hooks.wants import NO_APPROVAL, Denial, Want
@@ -38,7 +39,10 @@ def _unmet(workspace: Workspace, want: Want, linked: list[Session], moment: Mome
             faults[session.id] = fault
     ours = [session for session in linked if is_placed(session)]
     still_open = next((session for session in ours if session.is_open), None)
-    if faults:
+    part = "" if naming else _approved_part(workspace, want, ours, line)
+    if part:
+        why = "only a part of this line is approved"
+    elif faults:
         why = next(iter(faults.values()))
     elif naming:
         there, here = (naming[0].directory, moment.folder) if want.losses else ("", want.tree)
@@ -48,8 +52,18 @@ def _unmet(workspace: Workspace, want: Want, linked: list[Session], moment: Mome
         approved = f" (approved, to be run alone and as written: {listing(others, most=3)[:_LONGEST_QUOTED]})"
         why = NO_APPROVAL + (approved if others else "")
     if still_open:
-        return Denial(want, why, open_cycle=still_open.id, is_named=rules.names_command(still_open, line))
-    return Denial(want, why, renewable=next(iter(faults), ""))
+        return Denial(want, why, open_cycle=still_open.id, is_named=rules.names_command(still_open, line), part=part)
+    return Denial(want, why, renewable=next(iter(faults), ""), part=part)
+
+
+def _approved_part(workspace: Workspace, want: Want, ours: list[Session], line: str) -> str:
+    parts = (
+        named
+        for session in ours
+        for named in session.commands
+        if session.approval and is_part_of(named, line) and not _fault(workspace, session, want)
+    )
+    return next(parts, "")[:_LONGEST_QUOTED]
 
 
 def _has_faced(session: Session, want: Want) -> bool:

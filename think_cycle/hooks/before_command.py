@@ -80,6 +80,9 @@ def _stakes(moment: Moment, reading: Reading) -> "list[Stake]":
 
 def _reason(moment: Moment, denial: Denial, stakes: "list[Stake]") -> str:
     want, call = denial.want, _call(moment, denial)
+    if denial.part:
+        alone = f"Run {json.dumps(denial.part, ensure_ascii=False)} by itself, and the other commands separately."
+        return f"think-cycle: {denial.why}. {alone} If they must be one line, c{call[1:]}"
     lesson = "" if denial.renewable else last_lesson(want.tree, mask(moment.event.command), want.rules)
     if not want.losses:
         return (

@@ -11,7 +11,10 @@ class Want:
 
 
 class Denial:
-    def __init__(self, want: Want, why: str, renewable: str = "", open_cycle: str = "", is_named: bool = False) -> None:
+    def __init__(
+        self, want: Want, why: str, renewable: str = "", open_cycle: str = "", is_named: bool = False, part: str = ""
+    ) -> None:
         self.want, self.why = want, why
+        self.part = part  # of the line, which is approved if it is run alone
         self.renewable = renewable  # a cycle whose approval of the line has lapsed
         self.open_cycle, self.is_named = open_cycle, is_named  # one in that tree, and whether it names the line

@@ -2,6 +2,7 @@ import pytest
 
 from think_cycle.guard.shell.commands import read_line
 from think_cycle.guard.shell.matching import USERS_OWN, Patterns, essential, matching, same_line
+from think_cycle.guard.shell.sameness import is_part_of
 from think_cycle.hooks.guards import NOTHING, Guards
 
 
@@ -141,3 +142,14 @@ def test_shortening_the_output_is_the_same_line(added):
 )
 def test_anything_else_is_another_line(offered):
     assert not same_line("make 'a  b'", offered)
+
+
+def test_a_part_of_a_line_is_whole_commands():
+    having = ["ls;cd db&&make up", "cd db && make up\nls", "git status && cd db && make up || echo no | tail"]
+    lacking = [
+        "cd db && make up | tail",
+        "cd db && make upload; ls",
+        "ls; cd db && make up V=1",
+        "ls; X=1 cd db && make up",
+    ]
+    assert [line for line in having + lacking if is_part_of("cd db && make up", line)] == having

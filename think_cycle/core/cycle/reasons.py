@@ -75,7 +75,7 @@ REASONS: dict[str, Reason] = {
         "a problem or a failed check was not settled",
         {
             "blocker": 'Step {first} marks an open problem. Call action="step" with resolves=[{steps}] and say how it '
-            "is settled.",
+            "is settled, or with question if only the user can settle it.",
             "failure": 'Step {first} reports a failure that nothing answers. Call action="step" with '
             'thoughtType="revision", resolves=[{steps}]: say what you change, or why the failure does not matter. '
             'Give a check that went as you meant it to outcome="passed".',

@@ -3,10 +3,21 @@
 import re
 
 _TOKEN = r"""[ \t]+|&&|\|[|&]?|;;?|\n|(?:'[^']*'?|"(?:[^"\\]|\\.?)*"?|\\.?|&(?!&)|>\||[^ \t\n'"\\|&;])+"""
+_LISTING = ("&&", "||", ";", "\n")
 
 
 def same_line(approved: str, offered: str) -> bool:
     return essential(approved) == essential(offered)
+
+
+def is_part_of(approved: str, offered: str) -> bool:
+    """Whether the offered line has other commands before or after the approved ones."""
+    return not same_line(approved, offered) and _listed(approved) in _listed(offered)
+
+
+def _listed(line: str) -> str:
+    tokens = re.findall(_TOKEN, essential(line), re.DOTALL)
+    return "".join(f" {';' if each in _LISTING else each}" for each in (";", *tokens, ";") if each != " ")
 
 
 def essential(line: str) -> str:
