@@ -153,9 +153,9 @@ REASONS: dict[str, Reason] = {
         "evidence",
         "the reviewer objects",
         {
-            "review-objection": 'A reviewer, whose words are an opinion, objects to "{subject}": {detail} Call '
+            "review-objection": 'A reviewer, whose words are an opinion, objects to "{subject}": {detail}. Call '
             'action="step" with thoughtType="revision": say what you change or why it is mistaken. Then finalize.',
-            "review-disputed": 'The policy requires a review, and the reviewer still objects to "{subject}": {detail} '
+            "review-disputed": 'The policy requires a review, and the reviewer still objects to "{subject}": {detail}. '
             'Change the plan, or call action="step" with question to ask the user, who can waive this.',
         },
     ),

@@ -62,11 +62,9 @@ def _objected(session: Session, result: Reviewed) -> Weighed:
     known = [each for review in answered for each in review.objections]
     new = [each for each in result.objections if not any(_is_alike(each, other) for other in known)]
     if len(answered) < (_ROUNDS_WITH_NEW_OBJECTIONS if new else _ROUNDS):
-        first = (new or result.objections)[0]
-        return Weighed("objected", (Finding("REVIEW_OBJECTION", "review-objection", first.quote, detail=first.why),))
+        return Weighed("objected", (_finding("review-objection", (new or result.objections)[0]),))
     concerns = tuple(f"Disputed: the reviewer still objects to {_said(each)}" for each in result.objections)
-    first = result.objections[0]
-    blocks = (Finding("REVIEW_OBJECTION", "review-disputed", first.quote, detail=first.why),)
+    blocks = (_finding("review-disputed", result.objections[0]),)
     return Weighed("disputed", blocks if session.needs_review else (), concerns)
 
 
@@ -82,6 +80,10 @@ def _answered(session: Session, before: Reviewed) -> list[Reviewed]:
             answered.append(waiting)
             waiting = None
     return answered
+
+
+def _finding(cause: str, objection: Objection) -> Finding:
+    return Finding("REVIEW_OBJECTION", cause, objection.quote, detail=objection.why.rstrip(". "))
 
 
 def _is_alike(one: Objection, other: Objection) -> bool:
