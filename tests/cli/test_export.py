@@ -65,6 +65,7 @@ def test_sqlite_holds_every_readable_session(user):
     done = user.run("export", "--all", "-o", "all.db")
     assert done.returncode == 1 and broken in done.stderr and "leaves out 1" in done.stderr
 
+    assert "only for browsing" in user.run("import", "all.db").stderr
     with contextlib.closing(sqlite3.connect(user.project / "all.db")) as db:
 
         def rows(query, *values):

@@ -1,5 +1,7 @@
 """What `think-cycle export --format json` writes."""
 
+import contextlib
+import sqlite3
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +19,16 @@ class _Export(Stored):
     version: int
     id: str
     events: list[Any] = Field(min_length=1)
+
+
+def is_own_tables(source: Source) -> bool:
+    """Whether `export --format sqlite` wrote it."""
+    with (
+        contextlib.suppress(sqlite3.Error),
+        contextlib.closing(sqlite3.connect(f"{source.path.resolve().as_uri()}?immutable=1", uri=True)) as db,
+    ):
+        return bool(db.execute("SELECT dialect, imported_from FROM sessions LIMIT 0").description)
+    return False
 
 
 def _read(source: Source) -> Bundle:

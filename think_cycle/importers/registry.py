@@ -9,7 +9,7 @@ from think_cycle.core.events import UnknownEvent
 from think_cycle.core.session import Draft, Session
 from think_cycle.errors import Refusal
 from think_cycle.importers.bundle import Bundle, ImportedSession, Importer, Source
-from think_cycle.importers.own_export import OWN_EXPORT
+from think_cycle.importers.own_export import OWN_EXPORT, is_own_tables
 from think_cycle.importers.think_mcp import THINK_MCP_IMPORTERS
 from think_cycle.limits import IMPORT_BYTES
 
@@ -32,6 +32,8 @@ def read_source(source: Source, others: Sequence[Importer]) -> tuple[str, Bundle
     except UnknownEvent as unknown:
         raise Refusal(f"it {unknown}") from None
     except ValidationError as error:
+        if is_own_tables(source):  # they look like those of a server that can be imported
+            raise Refusal("a sqlite export is only for browsing; to move sessions, export them as json") from None
         first = error.errors()[0]
         raise Refusal(f"it is damaged at {'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}") from None
     except sqlite3.Error as error:
