@@ -1,6 +1,7 @@
-"""Where this installation's commands are."""
+"""Where this installation's commands are, and how to add to it."""
 
 import os
+import shlex
 import shutil
 import sys
 import sysconfig
@@ -14,3 +15,14 @@ def own_command(name: str = "think-cycle") -> str:
     if found := shutil.which(name, path=beside) or shutil.which(name):
         return found
     raise Refusal(f"cannot find the {name} command; install think-cycle with pip, pipx or uv")
+
+
+def how_to_add(extra: str) -> str:
+    """pipx and uv each leave a file of their own in an environment that they manage."""
+    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
+        install = "pipx install --force"
+    elif os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
+        install = "uv tool install --force"
+    else:
+        install = f"{shlex.quote(sys.executable)} -m pip install"
+    return f"in think-cycle's source folder, run {install} '.[{extra}]', naming any other extra that you use too"

@@ -31,6 +31,11 @@ class Settings:
     witness: bool = False
     reviewer: str | None = field(default=None, repr=False)  # a host's name, or a command line
 
+    @property
+    def store_name(self) -> str:
+        """For people. The URL may hold a password."""
+        return "PostgreSQL" if self.database_url else str(self.data_dir)
+
 
 def config_path() -> Path:
     return platformdirs.user_config_path(APP, appauthor=False) / "config.toml"

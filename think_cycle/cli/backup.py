@@ -27,7 +27,8 @@ def backup_command(file: str) -> None:
     """
     with contextlib.closing(open_workspace()) as workspace:
         saved = backups.save(workspace, sys.stdout.buffer) if file == "-" else _save_as(workspace, file)
-    click.echo(f"{click.format_filename(file)}: saved {_counted(saved.logs)}", err=file == "-")
+    what = f"{_counted(saved.logs)} from {workspace.settings.store_name}"
+    click.echo(f"{click.format_filename(file)}: saved {what}", err=file == "-")
     for cause in saved.left_out:
         click.echo(f"Error: left out of the backup: {cause}", err=True)
     sys.exit(bool(saved.left_out))

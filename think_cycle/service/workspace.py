@@ -127,9 +127,10 @@ def open_store(settings: Settings) -> Store:
     try:
         from storage.postgres.store import PostgresStore
     except ImportError:
+        from think_cycle.installation import how_to_add
+
         raise StoreError(
-            "a database URL is set, but the postgres extra is not installed; "
-            "in think-cycle's source folder, run: pip install '.[postgres]'"
+            f"a database URL is set, but the postgres extra is not installed; {how_to_add('postgres')}"
         ) from None
     return PostgresStore(settings.database_url)
 

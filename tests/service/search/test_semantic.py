@@ -32,12 +32,17 @@ def recall(server, query):
     return server.call("think_recall", query=query, scope="insights")
 
 
+def examined(user):
+    return [row["status"] for row in json.loads(user.run("doctor", "--json").stdout) if row["subject"] == "recall"]
+
+
 def test_a_missing_model_is_explained_and_words_still_work(user):
     user.settings["THINK_MCP_RECALL_MODEL"] = str(user.home / "no-model")
     imported = import_insights(user)
     assert imported.returncode == 0 and "by words only" in imported.stderr
     reply = recall(user.serve(), "nightly report")
     assert len(reply["matches"]) == 1 and "THINK_MCP_RECALL_MODEL" in reply["warnings"][0]
+    assert examined(user) == ["warn"]
 
 
 @needs_model
@@ -47,6 +52,7 @@ def test_a_model_finds_what_shares_no_word_and_still_nothing_unrelated(user):
     query = "people are locked out of the site"
     assert import_insights(user).returncode == 0 and recall(user.serve(), query)["matches"] == []
     user.settings["THINK_MCP_RECALL_MODEL"] = os.path.dirname(_locate(MODEL)[1])
+    assert examined(user) == ["ok"]
     server = user.serve()
     assert [match["goal"] for match in recall(server, query)["matches"]] == [next(iter(SOLVED))]
     assert recall(server, "watering schedule for orchids") == {"matches": [], "total": 0}

@@ -173,7 +173,8 @@ def test_the_commands_say_what_they_saved_left_out_and_kept(user):
     with Agent(user.data) as agent:
         kept, damaged = worked(agent, STEPS[:1]), worked(agent, STEPS[:1])
     backup, notes = user.project / "backup.jsonl", user.project / "notes.txt"
-    assert user.run("backup", backup.name).stdout.startswith("backup.jsonl: saved 2 session(s)")
+    said = user.run("backup", backup.name).stdout
+    assert said.startswith("backup.jsonl: saved 2 session(s)") and said.endswith(f" from {user.data}\n")
     assert sys.platform == "win32" or stat.S_IMODE(backup.stat().st_mode) == 0o600
     assert "restored 2 session(s)" in user.run("import", backup, THINK_MCP_DATA_DIR=str(user.home / "new")).stdout
     assert "already here: 2 session(s)" in user.run("import", backup).stdout

@@ -8,7 +8,7 @@ from functools import partial
 import click
 
 from storage.protocol import StoreError
-from think_cycle.cli.doctor import hosts, policy, programs, repository, reviewer, store
+from think_cycle.cli.doctor import hosts, policy, programs, recall, repository, reviewer, store
 from think_cycle.cli.doctor.findings import Part, Status
 from think_cycle.errors import Refusal
 from think_cycle.guard.places import policy_project
@@ -22,6 +22,7 @@ PARTS: dict[str, Part] = {
     "policy": policy.examine,
     "git": repository.examine,
     "reviewer": reviewer.examine,
+    "recall": recall.examine,
     **{host: partial(hosts.examine, host) for host in HOSTS},
 }
 _OF_A_CHANGE = " Nothing was changed."

@@ -15,7 +15,7 @@ def examine(project: str) -> Findings:
     try_writing(settings.data_dir)
     with contextlib.closing(open_workspace(project, settings=settings)) as workspace:
         count, damaged = catalog.count(workspace, catalog.Selection()), catalog.damaged(workspace)
-    yield "ok", f"{'PostgreSQL' if settings.database_url else settings.data_dir}, {count} session(s) of this project"
+    yield "ok", f"{settings.store_name}, {count} session(s) of this project"
     if damaged:
         yield "warn", f"cannot read session {listing(damaged)}"
     if given := [variable for name in NAMES if os.environ.get(variable := f"THINK_MCP_{name.upper()}")]:

@@ -26,6 +26,7 @@ Ranking = Callable[[sqlite3.Connection], list[Match]]
 
 _LOAD_WAIT_SECONDS = 30  # hosts give up on a call at 60
 _BATCH = 16
+LACKS_EXTRA = 'the "semantic" extra is not installed'
 
 
 class ModelUnavailable(Exception):
@@ -43,12 +44,16 @@ class Semantic:
 
     def rerank(self, workspace: Workspace, query: str, audience: Audience, by_words: Ranking) -> Ranking:
         """Waits for the model, and for the vectors of the newest insights."""
-        self._ready(_LOAD_WAIT_SECONDS)
+        self.wait()
         return self._fused(workspace, query, audience, by_words, _BATCH)
 
     def rerank_at_once(self, workspace: Workspace, query: str, audience: Audience, by_words: Ranking) -> Ranking:
         """By words alone until the model is loaded. Of the missing vectors, it computes only the newest."""
         return self._fused(workspace, query, audience, by_words, 1) if self._loaded else by_words
+
+    def wait(self) -> None:
+        """Until the model is loaded, or for as long as a recall would."""
+        self._ready(_LOAD_WAIT_SECONDS)
 
     def compute_in_background(self, workspace: Workspace) -> None:
         if self._catching_up.acquire(blocking=False):
@@ -81,7 +86,7 @@ class Semantic:
             encoder.encode(["a trial run"])
             self._loaded = encoder, VectorCache(self._model, INSIGHT_TEXT)
         except ImportError:
-            self._failure = 'the "semantic" extra is not installed'
+            self._failure = LACKS_EXTRA
         except Exception as error:  # The hub, the tokenizer and the runtime each have errors of their own.
             self._failure = excerpt(str(error), 160)
 
