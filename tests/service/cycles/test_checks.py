@@ -75,12 +75,13 @@ def test_a_failed_optional_check_can_be_answered_and_then_reads_claimed(user, lo
 
 
 def test_a_failure_names_the_variables_that_the_host_withheld(user):
-    Project(user).write(MIGRATION, UNSAFE)
-    host = "import os, subprocess, sys; del os.environ['PGPASSWORD']; subprocess.run(sys.argv[1:])"
-    server = user.start([sys.executable, "-c", host, own_command(), "serve"], PGPASSWORD="hunter2").shake_hands()
+    Project(user, POLICY.replace('"count_rows.py"', '"count_rows.py", "$SHOP_KEY"')).write(MIGRATION, UNSAFE)
+    host = "import subprocess, sys; subprocess.run(['env', '-uPGPASSWORD', '-uSHOP_KEY', *sys.argv[1:]])"
+    command = [sys.executable, "-c", host, own_command(), "serve"]
+    server = user.start(command, PGPASSWORD="hunter2", SHOP_KEY="hunter2").shake_hands()
     failed = start(server, check="rows")
     assert failed["checks"][0]["outcome"] == "failed" and "hunter2" not in failed.text
-    assert any("did not pass PGPASSWORD to" in warning for warning in failed["warnings"])
+    assert any("did not pass PGPASSWORD, SHOP_KEY to" in warning for warning in failed["warnings"])
 
 
 def test_only_the_trusted_copy_runs_and_an_edit_only_tightens(user, local):

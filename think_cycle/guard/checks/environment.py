@@ -3,9 +3,11 @@
 import contextlib
 import os
 import re
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from think_cycle.errors import Refusal
+from think_cycle.guard.policy.model import Check
 from think_cycle.settings import load_settings
 
 _PASSWORD = re.compile(r"://[^/:@\s]*:([^\s/]+)@|\bpassword\s*=\s*'?([^\s&']+)")
@@ -17,13 +19,19 @@ COMMONLY_NEEDED = [
 ]
 
 
-def withheld_by_host() -> list[str]:
-    """The names that the program which started this server has, and did not pass on."""
+def needed_by(checks: Iterable[Check]) -> list[str]:
+    """The common ones, and those that the checks name as $NAME."""
+    named = re.findall(r"\$\{?([A-Z_][A-Z0-9_]*)", "".join(check.model_dump_json() for check in checks))
+    return list(dict.fromkeys([*COMMONLY_NEEDED, *named]))
+
+
+def withheld_by_host(names: Iterable[str]) -> list[str]:
+    """Those that the program which started this server has, and did not pass on."""
     import psutil
 
     with contextlib.suppress(psutil.Error):
         theirs = psutil.Process(os.getppid()).environ()
-        return [name for name in COMMONLY_NEEDED if name in theirs and name not in os.environ]
+        return [name for name in names if name in theirs and name not in os.environ]
     return []
 
 

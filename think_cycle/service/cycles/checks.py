@@ -13,7 +13,7 @@ from think_cycle.core.session import Draft, Session
 from think_cycle.core.text import digest
 from think_cycle.errors import Refusal
 from think_cycle.guard.checks import liveness, results
-from think_cycle.guard.checks.environment import withheld_by_host
+from think_cycle.guard.checks.environment import needed_by, withheld_by_host
 from think_cycle.guard.checks.runner import Ending, Run
 from think_cycle.guard.checks.weakening import Failures
 from think_cycle.guard.policy.model import Check
@@ -155,13 +155,14 @@ class CheckCall:
         now, name = transactions.outlook(session, project), self._name
         run = None if self._obstacle else session.checks.get(name)
         result = run.result if run else Checked(name=name, run="", outcome="not_run")
+        check = project.policy.runnable(name) if isinstance(project, GuardedProject) else None
         repeated = project.warnings(now.session)
         warnings = [warning for warning in self._said.get("warnings", ()) if warning not in repeated]
         if self._obstacle:
             warnings.append(f'Check "{name}" was not run: {self._obstacle}.')
         elif result.run in now.observed.running:
             warnings.append(f'Check "{name}" goes on in the background. Call action="status" to collect it.')
-        elif result.outcome == "failed" and (withheld := withheld_by_host()):
+        elif result.outcome == "failed" and (withheld := withheld_by_host(needed_by(filter(None, [check])))):
             warnings.append(
                 f"The host did not pass {', '.join(withheld)} to this server, so the check ran without. "
                 "If that is the cause, ask the user to run `think-cycle setup` again."
