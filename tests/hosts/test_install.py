@@ -1,5 +1,6 @@
 import json
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 
@@ -110,3 +111,22 @@ def test_doctor_names_each_fault_and_its_cure(user):
     user.run("install", "cursor", "--hooks")
     project.write(".think-cycle.toml", POLICY.replace("risk", "rsik"))
     assert [(subject, "line 9" in detail) for subject, detail in faults().items()] == [("policy", True)]
+
+
+@pytest.mark.parametrize(("host", "is_ignored"), [("claude-code", True), ("gemini", False)])
+def test_it_warns_if_the_host_will_ignore_a_file_for_its_comments(user, host, is_ignored):
+    (path := user.project / host_named(host).hooks_file).parent.mkdir()
+    path.write_text('// ours\n{"theme": "dark"}\n')
+    done = user.run("install", host, "--hooks")
+    assert done.returncode == 0 and "// ours" in path.read_text()
+    assert (f"ignores {path}" in done.stderr) == (f"ignores {path}" in user.run("doctor").stdout) == is_ignored
+
+
+def test_claude_desktop_from_the_windows_store_has_a_folder_of_its_own(tmp_path, monkeypatch):
+    (folder := tmp_path / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude").mkdir(parents=True)
+    desktop = host_named("claude-desktop")
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
+    monkeypatch.setattr("think_cycle.hosts.claude_desktop.sys", SimpleNamespace(platform="win32"))
+    assert desktop.users_folder() == str(folder)
+    folder.rmdir()
+    assert "Packages" not in desktop.users_folder()

@@ -15,10 +15,15 @@ def check_flat(schema):
 
 def test_the_tool_list_is_small_and_flat_enough_for_every_host(shared_server):
     tools = shared_server.tools()
-    assert len(tools) == 9 and size(tools) <= 10_000
+    assert len(tools) == 9 and size(tools) <= 9_000
     for tool in tools:
         check_flat(tool["inputSchema"])
         assert size(tool["inputSchema"]) < 4000 and len(tool["description"]) <= 1024
+
+
+def test_only_the_tool_that_runs_checks_says_that_it_reaches_outside(shared_server):
+    reaching = [tool["name"] for tool in shared_server.tools() if tool["annotations"].get("openWorldHint", True)]
+    assert reaching == ["think_cycle"]
 
 
 def test_the_instructions_stand_alone_in_512_characters_and_fit_in_2_kb(shared_server):

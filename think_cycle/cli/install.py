@@ -26,9 +26,8 @@ def install_command(host: str, hooks: bool, dry_run: bool, remove: bool) -> None
     project, files = policy_project(), Files()
     installed = Installed(host_named(host), project, files)
     if remove:
-        installed.servers[SHARED].remove()
-        if installed.hooks:
-            installed.hooks[SHARED].remove()
+        for entry in installed.entries(SHARED):
+            entry.remove()
     elif hooks and not installed.hooks:
         raise click.UsageError(f"think-cycle has no hooks for {host}; leave out --hooks")
     else:
@@ -42,6 +41,8 @@ def install_command(host: str, hooks: bool, dry_run: bool, remove: bool) -> None
         click.echo(f"Nothing to change: think-cycle is {'not' if remove else 'already'} installed for {host}.")
     elif not (dry_run or remove):
         click.echo(f"Installed for {host}. {installed.host.next_step} Then run: think-cycle doctor")
+    for fault in installed.ignored_files(SHARED):
+        click.echo(f"Warning: {host} {fault}. Nothing there takes effect until you remove them.", err=True)
     if not remove and (shared := [str(file.path) for file in changed if Sharing(project).would_share(file.path)]):
         click.echo(
             f"Warning: git would share {' and '.join(shared)}, with a path that only this machine has. For a teammate"

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+from think_cycle.hosts import jsonc
 from think_cycle.hosts.hook_entries import HookEntries
 from think_cycle.hosts.protocol import SCOPES, Host
 from think_cycle.hosts.server_entry import ServerEntry
@@ -34,6 +35,20 @@ class Installed:
         """Whether the host reads another file of the project, which does not have our server."""
         rival = self.host.rival_server_file and os.path.join(self.project, self.host.rival_server_file)
         return bool(rival and os.path.exists(rival) and not self.files.settings(rival).at([self.host.servers_key, APP]))
+
+    def entries(self, *scopes: str) -> list[ServerEntry | HookEntries]:
+        """Those of the server and the hooks, each once."""
+        found = [kind[scope] for scope in scopes for kind in (self.servers, self.hooks) if scope in kind]
+        return list(dict.fromkeys(found))
+
+    def ignored_files(self, *scopes: str) -> list[str]:
+        """What to say of each file that has our entries, and that the host cannot read."""
+        files = dict.fromkeys(self.files.settings(entry.path) for entry in self.entries(*scopes) if entry.read())
+        return [
+            f"ignores {file.path}, since it takes neither comments nor trailing commas"
+            for file in files
+            if not (self.host.reads_comments or file.is_toml or jsonc.is_plain(file.text))
+        ]
 
     def has_plugin(self) -> bool:
         for path, key in self.host.plugins_places(self.project):

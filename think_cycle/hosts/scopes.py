@@ -6,7 +6,7 @@ from pathlib import Path
 from think_cycle.guard.places import config_folder
 from think_cycle.hosts.hook_entries import HookEntries, gate_moments, program_of, witness_moments
 from think_cycle.hosts.installed import Installed, is_program
-from think_cycle.hosts.protocol import PERSONAL, SHARED, USER
+from think_cycle.hosts.protocol import PERSONAL, SCOPES, SHARED, USER
 from think_cycle.hosts.server_entry import ServerEntry
 from think_cycle.hosts.settings_files import Files
 from think_cycle.hosts.sharing import Sharing
@@ -32,7 +32,7 @@ class HostSetup:
             self._add_in_place_of_personal(scope)
 
     def remove(self, scope: str) -> None:
-        for entry in self._entries(scope):
+        for entry in self._installed.entries(scope):
             if scope != PERSONAL or not self._sharing.is_tracked(entry.path):
                 self._take_out(entry)
         borrowers = self._borrowers()
@@ -40,10 +40,10 @@ class HostSetup:
             self._set_borrowers([])
         elif self._project in borrowers:
             self._set_borrowers([each for each in borrowers if each != self._project])
-            for entry in self._entries(USER) if len(borrowers) == 1 else ():
+            for entry in self._installed.entries(USER) if len(borrowers) == 1 else ():
                 entry.remove()
         for other in (PERSONAL, SHARED, USER):
-            if left := [str(entry.path) for entry in self._entries(other) if entry.read()]:
+            if left := [str(entry.path) for entry in self._installed.entries(other) if entry.read()]:
                 cure = SHARED if other == PERSONAL == scope else other
                 self.notes.append(f"still has entries in {left[0]}; they go with --scope {cure} --remove")
                 break
@@ -52,8 +52,8 @@ class HostSetup:
 
     def _add_in_place_of_personal(self, scope: str) -> None:
         """With both, the host would run each hook twice."""
-        wanted = self._entries(scope)
-        for entry in self._entries(PERSONAL):
+        wanted = self._installed.entries(scope)
+        for entry in self._installed.entries(PERSONAL):
             if entry not in wanted and not self._sharing.is_tracked(entry.path):
                 self._take_out(entry)
         self._installed.servers[scope].add(
@@ -94,15 +94,14 @@ class HostSetup:
     def _holds_more(self, path: Path) -> bool:
         """Than our own entries."""
         trial = Installed(self._host, self._project, Files())
-        entries: list[ServerEntry | HookEntries] = [*trial.all_servers, *trial.all_hooks]
-        for entry in entries:
+        for entry in trial.entries(*SCOPES):
             if entry.path == path:
                 entry.remove()
         return bool(trial.files.settings(path).content)
 
     def _claim(self, entry: ServerEntry | HookEntries) -> None:
         """Keep it out of git. Projects that borrow the user's own file are noted, so that the last one clears it."""
-        if entry in self._entries(PERSONAL):
+        if entry in self._installed.entries(PERSONAL):
             self._sharing.hide(entry.path, self._files)
         elif self._borrowers() or not entry.read():
             self._set_borrowers(list(dict.fromkeys([*self._borrowers(), self._project])))
@@ -112,10 +111,6 @@ class HostSetup:
         entry.remove()
         if not self._files.settings(entry.path).content:
             self._sharing.unhide(entry.path, self._files)
-
-    def _entries(self, scope: str) -> list[ServerEntry | HookEntries]:
-        hooks = [self._installed.hooks[scope]] if self._installed.hooks else []
-        return [self._installed.servers[scope], *hooks]
 
     def _borrowers(self) -> list[str]:
         return list(self._files.settings(_borrowers_file()).at([self._host.name], list))

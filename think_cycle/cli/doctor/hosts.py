@@ -10,10 +10,9 @@ from think_cycle.core.text import listing
 from think_cycle.errors import Refusal
 from think_cycle.guard import places
 from think_cycle.guard.policy.trust import policy_in_force
-from think_cycle.hosts import jsonc
 from think_cycle.hosts.hook_entries import HOOK, gate_moments, program_of, witness_moments
 from think_cycle.hosts.installed import Installed, is_program
-from think_cycle.hosts.protocol import PERSONAL, SHARED, USER
+from think_cycle.hosts.protocol import PERSONAL, SCOPES, SHARED, USER
 from think_cycle.hosts.settings_files import Files
 from think_cycle.hosts.sharing import Sharing
 from think_cycle.hosts.table import host_named
@@ -134,10 +133,8 @@ def _wants_witness(project: str) -> bool:
 def _files(installed: Installed) -> Findings:
     commands = [(entry.path, str(server.get("command"))) for entry in installed.all_servers if (server := entry.read())]
     commands += [(each.path, program_of(line)) for each in installed.all_hooks for line in each.read().values()]
-    for path in dict.fromkeys(path for path, _ in commands):
-        file = installed.files.settings(path)
-        if not (installed.host.reads_comments or file.is_toml or jsonc.is_plain(file.text)):
-            yield "fail", f"ignores {path}, since it takes neither comments nor trailing commas"
+    for fault in installed.ignored_files(*SCOPES):
+        yield "fail", fault
     for path in dict.fromkeys(path for path, program in commands if os.path.isabs(program)):
         if Sharing(installed.project).is_tracked(path):
             cure = f"think-cycle setup {installed.host.name} --scope shared"
