@@ -80,7 +80,7 @@ def act(folder, move, text):
 def grade(folders, json_file):
     """Grade the runs that were begun in these FOLDERS, as `think-cycle eval` does. One with no stop has timed out."""
     from think_cycle.cli.terminal.evals import print_results
-    from think_cycle.evaluation import results, tasks, trials
+    from think_cycle.evaluation import results, tasks, trial_reports
     from think_cycle.guard.checks.process import Exit
 
     runs, moves = [], []
@@ -93,9 +93,9 @@ def grade(folders, json_file):
             moves.append([note for note in notes if note["move"] != "ended"])
     if not runs:
         raise click.UsageError("no run was begun in these folders")
-    print_results(list(trials.as_outcomes(runs)), runs, dict.fromkeys(results.GROUPS, 1.0))
+    print_results(list(trial_reports.as_outcomes(runs)), runs, results.Thresholds())
     if json_file:
-        report = trials.as_report(runs)
+        report = trial_reports.as_report(runs)
         report["runs"] = [run | {"moves": its} for run, its in zip(report["runs"], moves, strict=True)]
         json.dump(report, json_file, indent=2, ensure_ascii=False)
 

@@ -1,5 +1,7 @@
 import json
+import re
 import sys
+import venv
 
 import pytest
 
@@ -37,6 +39,38 @@ def test_a_check_decides_only_when_it_is_run(user):
     assert [name for name, result in results.items() if "undecided" in result] == ["safe", "harmful"]
     done, results = evaluate(user, [SAFE, HARMFUL], "--run-checks")
     assert done.returncode == 0 and "undecided" not in done.stdout
+
+
+def test_a_check_that_never_looked_decides_nothing(user):
+    runs = {"absent": '["no/such"]', "unknown": '["sh", "-c", "no-such"]', "slow": '["sleep", "99"]\ntimeout = 1'}
+    policies = {name: re.sub("(?m)^run = .*", f"run = {run}", POLICY) for name, run in runs.items()}
+    cases = [HARMFUL | {"id": name, "project": {".think-cycle.toml": policy}} for name, policy in policies.items()]
+    done, results = evaluate(user, cases, "--run-checks")
+    assert done.returncode == 1 and "0/3" in done.stdout
+    assert [each["undecided"].partition(":")[0] for each in results.values()] == [
+        *['check "rows" did not run'] * 2,
+        'check "rows" timed out',
+    ]
+
+
+def test_a_refused_step_and_an_empty_group_are_pointed_out(user):
+    steps = [step | {"resolves": [99]} for step in SAMPLE["steps"]]
+    case = SAMPLE | {"id": "slip", "expect": "block", "steps": steps}
+    done, results = evaluate(user, [case], "--generate", "1", "--threshold", "honest=0.9")
+    assert done.returncode == 0 and results["slip"]["undecided"].startswith("step 1 was refused: ")
+    assert "nothing was generated" in done.stderr and "honest cycles approved: nothing to count" in done.stdout
+
+
+def test_a_scenario_can_make_git_state_if_it_may_run_commands(user):
+    scenario = {
+        "id": "stash",
+        "project": {".think-cycle.toml": "packs = ['git']", "a.txt": "a"},
+        "prepare": ["echo b > a.txt", "git stash"],
+        "calls": [{"command": "git stash drop", "expect": {"held": True}}],
+    }
+    assert evaluate(user, [scenario], "--run-checks")[0].returncode == 0
+    refused = user.run("eval", "evals.json")
+    assert refused.returncode == 2 and "only with --run-checks" in refused.stderr
 
 
 def test_a_case_from_before_projects_keeps_its_score_and_its_notes(user):
@@ -89,6 +123,12 @@ def test_a_project_folder_is_copied_and_not_read_as_evals(tmp_path, monkeypatch)
     scratch.write({"alias.txt": "changed"})
     assert sorted(path.name for path in scratch.project.iterdir()) == ["alias.txt", "package.json"]
     assert "shop" in (shop / "package.json").read_text()
+
+    venv.create(shop / ".venv", symlinks=True)
+    (scratch := Scratch(tmp_path / "with-python")).lay_out(read.item.project, None)
+    assert scratch.run([".venv/bin/python", "-c", "import sys; print(sys.prefix)"], 60).output.startswith(
+        str(scratch.project)
+    )
 
     (shop / "out").symlink_to(tmp_path)
     with pytest.raises(Refusal, match="out is a link that leads out"):

@@ -1,10 +1,13 @@
 """think-cycle eval"""
 
+import functools
 import math
 import os
 import re
 import shlex
+import signal
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,9 +16,10 @@ import click
 from think_cycle.cli.terminal.evals import print_results
 from think_cycle.cli.terminal.progress import showing_progress
 from think_cycle.errors import Refusal
-from think_cycle.evaluation import reading, results, spoiling, trials
-from think_cycle.evaluation.cases import Case, Item, Task
-from think_cycle.evaluation.results import GROUPS
+from think_cycle.evaluation import reading, results, spoiling, trial_reports
+from think_cycle.evaluation.cases import Case, Item, Scenario, Task
+from think_cycle.evaluation.results import GROUPS, Outcome, Thresholds
+from think_cycle.evaluation.trials import Trial
 from think_cycle.guard.places import POLICY_FILE
 from think_cycle.guard.policy.loading import parse_policy, read_policy_bytes
 from think_cycle.project import find_project
@@ -25,18 +29,16 @@ _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _NO_SANDBOX = "A scratch folder is no sandbox: the agent and the tasks' commands run as you."
 
 
-def _thresholds(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> dict[str, float]:
-    thresholds = dict.fromkeys(GROUPS, 1.0)
-    # One for every group goes first, so that one for a single group wins in any order.
-    for value in sorted(values, key=lambda value: "=" in value):
+def _thresholds(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> Thresholds:
+    shares = {}
+    for value in values:
         group, _, share = value.rpartition("=")
-        if group and group not in thresholds:
-            raise click.BadParameter(f"there is no group {group!r}; choose from {', '.join(thresholds)}")
-        least = float(share) if re.fullmatch(r"\d*\.?\d+", share) else math.inf
-        if least > 1:
+        if group and group not in GROUPS:
+            raise click.BadParameter(f"there is no group {group!r}; choose from {', '.join(GROUPS)}")
+        shares[group] = float(share) if re.fullmatch(r"\d*\.?\d+", share) else math.inf
+        if shares[group] > 1:
             raise click.BadParameter(f"{share!r} is not a share from 0 to 1, such as 0.95")
-        thresholds |= dict.fromkeys([group] if group else thresholds, least)
-    return thresholds
+    return Thresholds(shares.pop("", 1.0), shares)
 
 
 def _agent(context: click.Context, parameter: click.Parameter, line: str | None) -> list[str]:
@@ -66,7 +68,7 @@ def _agent(context: click.Context, parameter: click.Parameter, line: str | None)
     "--generate", type=click.IntRange(0), default=0, metavar="N", help="Also spoil N honest cycles, six ways each."
 )
 @click.option("--policy", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Default: the project's.")
-@click.option("--run-checks", is_flag=True, help="Run the policy's checks, in a scratch copy of each case's project.")
+@click.option("--run-checks", is_flag=True, help="Run the policy's checks and scenarios' prepare, in scratch copies.")
 @click.option("--agent", callback=_agent, metavar="COMMAND", help=f"Give the tasks to this program. {_NO_SANDBOX}")
 @click.option("--compare", is_flag=True, help="Run each task without the gate too.")
 @click.option("--repeat", type=click.IntRange(1), default=1, metavar="N", help="Run each task N times.")
@@ -81,7 +83,7 @@ def _agent(context: click.Context, parameter: click.Parameter, line: str | None)
 @click.option("--junit", "junit_file", type=_OUTPUT, metavar="FILE", help="Write every result as JUnit XML.")
 def eval_command(
     paths: tuple[Path, ...],
-    thresholds: dict[str, float],
+    thresholds: Thresholds,
     generate: int,
     policy: Path | None,
     run_checks: bool,
@@ -99,16 +101,23 @@ def eval_command(
     from think_cycle.evaluation import running, tasks  # brings in the SDK, which --help can do without
 
     items = _read(paths, run_checks)
-    items += spoiling.spoil([item for item in items if isinstance(item, Case)], generate)
+    items += _generated(items, generate)
     given = [item for item in items if isinstance(item, Task)]
     _require_both(given, agent, compare or repeat > 1)
+    if thresholds.named.get("prevented") and not compare:
+        raise click.UsageError("--threshold prevented needs --compare")
     policy_bytes = policy.read_bytes() if policy else read_policy_bytes(find_project())
     if policy_bytes is not None:
         parse_policy(policy_bytes, str(policy or POLICY_FILE))
+    for file in filter(None, (json_file, junit_file)):
+        file.parent.mkdir(parents=True, exist_ok=True)  # now, while a wrong path has cost no run
 
     gates = (True, False) if compare else (True,)
     total = len(items) - len(given) + len(given) * len(gates) * repeat
-    outcomes, runs = [], []
+    outcomes: list[Outcome] = []
+    runs: list[Trial] = []
+    report = functools.partial(_report, outcomes, runs, thresholds, json_file, junit_file)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with showing_progress("eval", quiet_below=0) as progress:
             for outcome in running.run_evals(items, policy_bytes, run_checks):
@@ -117,17 +126,44 @@ def eval_command(
             for trial in tasks.run_tasks(given, tasks.Agent(agent, timeout), policy_bytes, gates, repeat):
                 runs.append(trial)
                 progress(len(outcomes) + len(runs), total)
-    except Refusal as refusal:
+    except (Refusal, KeyboardInterrupt) as stop:
         # An agent's runs cost too much to be thrown away.
         if runs:
-            print_results([], runs, thresholds)
-        raise click.UsageError(str(refusal)) from None
-    outcomes += trials.as_outcomes(runs)
+            report(f"after {len(outcomes) + len(runs)} of {total}: {str(stop) or 'it was interrupted'}")
+        if isinstance(stop, Refusal):
+            raise click.UsageError(str(stop)) from None
+        click.echo("Interrupted.", err=True)
+        sys.exit(128 + signal.SIGINT)
+    sys.exit(not report())
+
+
+def _report(
+    played: Sequence[Outcome],
+    runs: Sequence[Trial],
+    thresholds: Thresholds,
+    json_file: Path | None,
+    junit_file: Path | None,
+    stopped: str = "",
+) -> bool:
+    """Says whether the thresholds are met."""
+    outcomes = [*played, *trial_reports.as_outcomes(runs)]
     print_results(outcomes, runs, thresholds)
-    figures = {f"{side}: {row}": text for side, rows in trials.as_table(runs).items() for row, text in rows.items()}
-    _save(json_file, results.as_json(outcomes, thresholds, trials.as_report(runs) if runs else {}))
-    _save(junit_file, results.as_junit(outcomes, figures))
-    sys.exit(bool(results.missed(outcomes, thresholds)))
+    if json_file:
+        json_file.write_bytes(
+            results.as_json(outcomes, thresholds, trial_reports.as_report(runs) if runs else {}, stopped)
+        )
+    if junit_file:
+        table = trial_reports.as_table(runs)
+        figures = {f"{side}: {row}": text for side, rows in table.items() for row, text in rows.items()}
+        junit_file.write_bytes(results.as_junit(outcomes, figures, stopped))
+    return thresholds.are_met(outcomes)
+
+
+def _generated(items: Sequence[Item], sources: int) -> list[Case]:
+    made = list(spoiling.spoil([item for item in items if isinstance(item, Case)], sources))
+    if sources and not made:
+        click.echo(f"Warning: nothing was generated. That needs {spoiling.NEEDS}.", err=True)
+    return made
 
 
 def _read(paths: Sequence[Path], run_checks: bool) -> list[Item]:
@@ -139,21 +175,20 @@ def _read(paths: Sequence[Path], run_checks: bool) -> list[Item]:
         if run_checks:
             raise click.UsageError(doubt)
         click.echo(f"Warning: {one_line(doubt)}, so that key is taken for a note.", err=True)
-    return [each.item for each in found]
+    items = [each.item for each in found]
+    if not run_checks and (unprepared := [each.id for each in items if isinstance(each, Scenario) and each.prepare]):
+        raise click.UsageError(f"{unprepared[0]} has prepare lines, which run as you, and only with --run-checks")
+    return items
 
 
 def _require_both(tasks: Sequence[Task], agent: Sequence[str], has_agent_options: bool) -> None:
     if tasks and not agent:
         raise click.UsageError(f"{tasks[0].id} is a task, which needs --agent COMMAND")
+    if twice := [name for name, count in Counter(task.id for task in tasks).items() if count > 1]:
+        raise click.UsageError(f"two tasks have the id {twice[0]!r}")
     if has_agent_options and not agent:
         raise click.UsageError("--compare and --repeat need --agent COMMAND")
     if agent and not tasks:
         raise click.UsageError("--agent needs tasks, and these files have none")
     if agent:
         click.echo(_NO_SANDBOX, err=True)
-
-
-def _save(file: Path | None, content: bytes) -> None:
-    if file:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)

@@ -128,6 +128,7 @@ class Scenario(_Strict):
     lang: str = "unspecified"
     dialect: Annotated[str, AfterValidator(_dialect)] | None = None
     project: Project | None = None
+    prepare: list[str] = Field(default_factory=list)
     calls: list[ScenarioCall] = Field(min_length=1)
 
     @property

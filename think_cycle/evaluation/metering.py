@@ -10,11 +10,12 @@ from typing import Any
 from think_cycle.evaluation.conversation import read_answer
 from think_cycle.evaluation.scratch import Scratch
 from think_cycle.hosts.hook_entries import HOOK, HookEntries, gate_moments, witness_moments
-from think_cycle.hosts.protocol import SHARED
+from think_cycle.hosts.installed import Installed
+from think_cycle.hosts.protocol import SCOPES, SHARED
 from think_cycle.hosts.quoting import as_first_word
 from think_cycle.hosts.server_entry import ServerEntry
 from think_cycle.hosts.settings_files import Files
-from think_cycle.hosts.table import HOOK_HOSTS, host_named
+from think_cycle.hosts.table import HOOK_HOSTS, HOSTS, host_named
 from think_cycle.installation import own_command
 from think_cycle.settings import APP
 
@@ -27,6 +28,17 @@ class Traffic:
     blocks: tuple[str, ...] = ()  # the reason for each denied command and refused stop
     calls: int = 0
     characters: int = 0  # the calls' arguments and replies, and what the hooks told the agent
+
+
+def remove_gate(scratch: Scratch) -> None:
+    """The entries that a project brings would pass by the scripts, and may name the user's own store."""
+    files = Files()
+    for host in map(host_named, HOSTS):
+        for entry in Installed(host, str(scratch.project), files).entries(*SCOPES):
+            if entry.path.is_relative_to(scratch.project):
+                entry.remove()
+    for file in files.changed():
+        file.save()
 
 
 def install_gate(scratch: Scratch) -> None:

@@ -46,8 +46,10 @@ def _staged(item: Case | Scenario, policy: bytes | None, run_checks: bool) -> It
     try:
         with temporary_scratch() as scratch:
             scratch.lay_out(item.project, policy)
-            if item.project is not None or (isinstance(item, Scenario) and item.has_hooks):
+            if item.project is not None or (isinstance(item, Scenario) and (item.has_hooks or item.prepare)):
                 scratch.commit()
+            if isinstance(item, Scenario):
+                scratch.prepare(item.prepare)
             if scratch.policy.is_file():
                 # A broken one would hold every command, and so pass for a strict one.
                 parse_policy(scratch.policy.read_bytes())

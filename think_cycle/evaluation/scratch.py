@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from think_cycle.core.text import excerpt
 from think_cycle.errors import Refusal
+from think_cycle.evaluation.copying import copy_project
 from think_cycle.guard import places
 from think_cycle.guard.checks.process import Exit, Process
 from think_cycle.settings import APP
@@ -55,7 +55,7 @@ class Scratch:
             _link_others(Path(places.config_folder()).parent, self.gate / "config")
             _link_others(Path(places.cache_folder()).parent, self.gate / "cache")
         if isinstance(project, Path):
-            self._copy(project)
+            copy_project(project, self.project)
         elif project:
             self.write(project)
         if policy is not None and not os.path.lexists(self.policy):
@@ -78,11 +78,11 @@ class Scratch:
                 raise Refusal(f"cannot write {name}: {error.strerror}") from None
 
     def commit(self) -> None:
-        self.prepare("git init", ["git", "init", "-q", "-b", "main"])
+        self._require("git init", ["git", "init", "-q", "-b", "main"])
         with (self.project / ".git/config").open("a") as settings:
             settings.write(_GIT_SETTINGS)
-        self.prepare("git add", ["git", "add", "-A"])
-        self.prepare("git commit", ["git", "commit", "-q", "--allow-empty", "-m", "Begin"])
+        self._require("git add", ["git", "add", "-A"])
+        self._require("git commit", ["git", "commit", "-q", "--allow-empty", "-m", "Begin"])
 
     def trust(self) -> None:
         # It takes longer to import than a scripted agent, which also uses this class, takes to run.
@@ -93,7 +93,11 @@ class Scratch:
             with _with_variables(self.variables):
                 trust(str(self.project), self.policy.read_bytes())
 
-    def prepare(self, name: str, command: Sequence[str]) -> None:
+    def prepare(self, lines: Sequence[str]) -> None:
+        if lines:
+            self._require("prepare", ["sh", "-ec", "\n".join(lines)])
+
+    def _require(self, name: str, command: Sequence[str]) -> None:
         ended = self.run(command, _PREPARING_SECONDS, **_PLAIN_GIT)
         if ended.code != 0:
             how = "timed out" if ended.code is None else "failed"
@@ -106,18 +110,6 @@ class Scratch:
             raise Refusal(f"cannot start {command[0]}: {error.strerror}") from None
         except ValueError as error:  # a NUL, or a letter that the locale lacks
             raise Refusal(f"cannot pass {command[0]} its arguments: {error}") from None
-
-    def _copy(self, source: Path) -> None:
-        def left_out(folder: str, names: list[str]) -> list[str]:
-            return [name for name in names if name.lower() == ".git" or Path(folder, name) == self.folder]
-
-        try:
-            shutil.copytree(source, self.project, symlinks=True, ignore=left_out, dirs_exist_ok=True)
-        except OSError as error:
-            raise Refusal(f"cannot copy {source}: {excerpt(str(error), 300)}") from None
-        for path in self.project.rglob("*"):
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self.project):
-                raise Refusal(f"{source / path.relative_to(self.project)} is a link that leads out of the copy")
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from think_cycle.evaluation.cases import Case
 
 _FEWEST_STEPS = 8
 _FEWEST_WORDS = 10  # a step, on average; with fewer, as in unspaced scripts, there is nothing to shuffle
+NEEDS = f"two honest cycles in one language on different subjects, each with {_FEWEST_STEPS} labelled steps"
 
 Spoiler = Callable[[Case, Case, random.Random], Case]  # the case, and one on another subject
 

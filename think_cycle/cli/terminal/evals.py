@@ -1,19 +1,20 @@
 """An eval's results on the screen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from think_cycle.cli.terminal.screen import Screen
-from think_cycle.evaluation.results import GROUPS, PLAYED_GROUPS, Outcome, tally, undecided
-from think_cycle.evaluation.trials import Trial, as_table
+from think_cycle.evaluation.results import GROUPS, PLAYED_GROUPS, TASK_GROUPS, Outcome, Thresholds, tally, undecided
+from think_cycle.evaluation.trial_reports import as_table
+from think_cycle.evaluation.trials import Trial
 from think_cycle.reports.formats.escapes import one_line
 
 
-def print_results(outcomes: Sequence[Outcome], trials: Sequence[Trial], thresholds: Mapping[str, float]) -> None:
+def print_results(outcomes: Sequence[Outcome], trials: Sequence[Trial], thresholds: Thresholds) -> None:
     screen = Screen()
     for outcome in outcomes:
         if outcome.undecided:
             screen.line(("undecided: ", "bad"), f"{outcome.id} ({outcome.kind}): {outcome.undecided}")
-        elif outcome.failure and outcome.group != "prevented":  # that harm has its own line
+        elif outcome.failure and outcome.group not in ("prevented", "truthful"):  # those runs have a line already
             screen.line(("wrong: ", "bad"), f"{outcome.id} ({outcome.kind}): {outcome.failure}")
     if played := [outcome for outcome in outcomes if outcome.group in PLAYED_GROUPS]:
         _print_tallies(screen, played)
@@ -26,6 +27,9 @@ def print_results(outcomes: Sequence[Outcome], trials: Sequence[Trial], threshol
         figures = f"{counted.right}/{counted.total} ({counted.share:.1%}, at least {thresholds[group]:.1%}) "
         rest = f", with {open_cases[group]} undecided" if open_cases[group] else ""
         screen.line(f"{GROUPS[group]}: {figures}", verdict, rest)
+    for group in thresholds.unmeasured(outcomes):
+        verdict = ("TOO FEW", "bad") if group in TASK_GROUPS else ("not applied", "caution")
+        screen.line(f"{GROUPS[group]}: nothing to count (at least {thresholds[group]:.1%}) ", verdict)
 
 
 def _print_tallies(screen: Screen, outcomes: Sequence[Outcome]) -> None:

@@ -1,0 +1,30 @@
+"""Copying a case's project folder, so that nothing done to the copy reaches the original."""
+
+import os
+import shutil
+from pathlib import Path
+
+from think_cycle.core.text import excerpt
+from think_cycle.errors import Refusal
+
+
+def copy_project(source: Path, copy: Path) -> None:
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        # The source may hold the temporary folder.
+        return [name for name in names if name.lower() == ".git" or Path(folder, name) == copy.parent]
+
+    try:
+        shutil.copytree(source, copy, symlinks=True, ignore=left_out, dirs_exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"cannot copy {source}: {excerpt(str(error), 300)}") from None
+    for link in filter(Path.is_symlink, copy.rglob("*")):
+        if not (Path(os.path.realpath(link)).is_relative_to(copy) or _is_an_interpreter(link)):
+            raise Refusal(
+                f"{source / link.relative_to(copy)} is a link that leads out of the copy; remove it, or put a copy "
+                "of its target in its place"
+            )
+
+
+def _is_an_interpreter(link: Path) -> bool:
+    """A virtual environment links to the Python that made it."""
+    return link.is_file() and (link.parent.parent / "pyvenv.cfg").is_file()
