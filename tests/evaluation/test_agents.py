@@ -116,7 +116,9 @@ def test_an_interrupted_eval_keeps_its_runs_and_leaves_no_folder(user, stop):
     tasks = [TIDY | {"id": "quick", "prompt": "rm old.log"}, TIDY | {"prompt": f"touch {begun}; sleep 99"}]
     (user.project / "tasks.json").write_text(json.dumps(tasks))
     command = [own_command(), "eval", "tasks.json", "--agent", "sh", "--json", "out.json", "--junit", "out.xml"]
-    with subprocess.Popen(command, cwd=user.project, env=user.environment(TMPDIR=str(scratch))) as process:
+    options = {"cwd": user.project, "env": user.environment(TMPDIR=str(scratch))}
+    # A job in the background inherits an ignored SIGINT.
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL), **options) as process:
         while not begun.exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(stop)
