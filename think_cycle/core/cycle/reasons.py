@@ -88,8 +88,8 @@ REASONS: dict[str, Reason] = {
         "evidence",
         "a required check has not run",
         {
-            "check-required": 'Call action="step" with check="{subject}": the policy requires it, and the server '
-            "runs it.",
+            "check-required": 'Call action="step" with check="{subject}" once the files are as they will stay: the '
+            "policy requires it, and the server runs it.",
             "check-running": 'Check "{subject}" is still running. Call action="status" to collect it.',
             **_UNRUNNABLE,
         },
@@ -174,8 +174,8 @@ REASONS: dict[str, Reason] = {
         "answer",
         "the answer does not follow from the steps",
         {
-            "answer-vacuous": 'Call action="finalize" with a finalAnswer that says what to do or what you found, as '
-            "in step {last}.",
+            "answer-vacuous": 'Call action="finalize" with a finalAnswer that says what to do or what you found, with '
+            "the names and figures of step {last}.",
             "answer-unrelated": 'The answer does not follow from the steps. Call action="finalize" with the '
             "conclusion they reached, in their words (see step {last}), or first reason your way to this answer with "
             'action="step".',
