@@ -2,13 +2,16 @@
 
 import contextlib
 import json
+import os
+import shlex
 from datetime import datetime, timedelta
 
 from think_cycle.core.session import Session
 from think_cycle.core.text import listing
 from think_cycle.guard.policy import rules
 from think_cycle.guard.policy.trust import policy_in_force
-from think_cycle.guard.shell.sameness import is_part_of
+from think_cycle.guard.shell.commands import read_line
+from think_cycle.guard.shell.sameness import after_cd, is_part_of
 from think_cycle.guard.worktree.reading import take_snapshot
 from think_cycle.hooks.moment import Moment
 from think_cycle.hooks.wants import NO_APPROVAL, Denial, Want
@@ -27,10 +30,10 @@ def first_unmet(moment: Moment, wants: list[Want], latest_first: list[str]) -> D
 def _unmet(workspace: Workspace, want: Want, linked: list[Session], moment: Moment) -> Denial | None:
     def is_placed(session: Session) -> bool:
         """What is at stake depends on where a line starts, and is compared by itself."""
-        return (session.directory or session.folder) == moment.folder if want.losses else session.folder == want.tree
+        return _start_of(session) == moment.folder if want.losses else session.folder == want.tree
 
-    line = moment.event.command
-    naming = [session for session in linked if session.approval and rules.names_command(session, line)]
+    line, here = moment.event.command, moment.folder
+    naming = [session for session in linked if session.approval and _names_line(session, line, here)]
     faults = {}
     for session in naming:
         if is_placed(session) or (want.losses and _has_faced(session, want)):
@@ -39,31 +42,47 @@ def _unmet(workspace: Workspace, want: Want, linked: list[Session], moment: Mome
             faults[session.id] = fault
     ours = [session for session in linked if is_placed(session)]
     still_open = next((session for session in ours if session.is_open), None)
-    part = "" if naming else _approved_part(workspace, want, ours, line)
+    part = "" if naming else _approved_part(workspace, want, linked, line, here)
     if part:
         why = "only a part of this line is approved"
     elif faults:
         why = next(iter(faults.values()))
     elif naming:
-        there, here = (naming[0].directory, moment.folder) if want.losses else ("", want.tree)
-        why = f"its approval is for {there or naming[0].folder}, not for {here}, where it would run"
+        approved_for, wanted_for = (_start_of(naming[0]), here) if want.losses else (naming[0].folder, want.tree)
+        why = f"its approval is for {approved_for}, not for {wanted_for}, where it would run"
     else:
         others = [json.dumps(named) for session in ours if session.approval for named in session.commands]
         approved = f" (approved, to be run alone and as written: {listing(others, most=3)[:_LONGEST_QUOTED]})"
         why = NO_APPROVAL + (approved if others else "")
     if still_open:
-        return Denial(want, why, open_cycle=still_open.id, is_named=rules.names_command(still_open, line), part=part)
+        return Denial(want, why, open_cycle=still_open.id, is_named=_names_line(still_open, line, here), part=part)
     return Denial(want, why, renewable=next(iter(faults), ""), part=part)
 
 
-def _approved_part(workspace: Workspace, want: Want, ours: list[Session], line: str) -> str:
-    parts = (
-        named
-        for session in ours
-        for named in session.commands
-        if session.approval and is_part_of(named, line) and not _fault(workspace, session, want)
-    )
-    return next(parts, "")[:_LONGEST_QUOTED]
+def _start_of(session: Session) -> str:
+    """Where its commands are meant to start."""
+    return session.directory or session.folder
+
+
+def _names_line(session: Session, line: str, here: str) -> bool:
+    """The line may first go to where the cycle's commands start."""
+    folder, rest = after_cd(line)
+    goes_there = bool(folder) and os.path.realpath(os.path.join(here, folder)) == _start_of(session)
+    return rules.names_command(session, line) or (goes_there and rules.names_command(session, rest))
+
+
+def _approved_part(workspace: Workspace, want: Want, linked: list[Session], line: str, here: str) -> str:
+    """As a line that would be let through. None is offered if, taken out, it would run somewhere else."""
+    commands = (command for command in read_line(line, here) if command.program != "cd")
+    folders = {command.folder and os.path.realpath(command.folder) for command in commands}
+    for session in linked:
+        start, is_ours = _start_of(session), want.losses or session.folder == want.tree
+        part = next((named for named in session.commands if is_part_of(named, line)), "")
+        if session.approval and is_ours and folders == {start} and 0 < len(part) <= _LONGEST_QUOTED:
+            alone = part if start == here else f"cd {shlex.quote(start)} && {part}"
+            if _names_line(session, alone, here) and not _fault(workspace, session, want):
+                return alone
+    return ""
 
 
 def _has_faced(session: Session, want: Want) -> bool:

@@ -2,7 +2,7 @@ import pytest
 
 from think_cycle.guard.shell.commands import read_line
 from think_cycle.guard.shell.matching import USERS_OWN, Patterns, essential, matching, same_line
-from think_cycle.guard.shell.sameness import is_part_of
+from think_cycle.guard.shell.sameness import after_cd, is_part_of
 from think_cycle.hooks.guards import NOTHING, Guards
 
 
@@ -153,3 +153,9 @@ def test_a_part_of_a_line_is_whole_commands():
         "ls; X=1 cd db && make up",
     ]
     assert [line for line in having + lacking if is_part_of("cd db && make up", line)] == having
+
+
+def test_a_leading_cd_is_taken_off_only_if_its_folder_is_written_out():
+    assert after_cd(" cd 'my shop'&&make") == after_cd('cd "my shop" &&make') == ("my shop", "make")
+    unknown = ["cd $X && make", 'cd "$(rm x)" && make', "cd ~ && make", "cd - && make", "cd a; make", "cd a* && make"]
+    assert [after_cd(line) for line in unknown] == [("", line) for line in unknown]

@@ -3,11 +3,19 @@
 import re
 
 _TOKEN = r"""[ \t]+|&&|\|[|&]?|;;?|\n|(?:'[^']*'?|"(?:[^"\\]|\\.?)*"?|\\.?|&(?!&)|>\||[^ \t\n'"\\|&;])+"""
+_CD = r"""\s*cd[ \t]+((?!-)[\w./@+-]+|'[^'"]+'|"[^'"$`\\!]+")[ \t]*&&"""
 _LISTING = ("&&", "||", ";", "\n")
 
 
 def same_line(approved: str, offered: str) -> bool:
     return essential(approved) == essential(offered)
+
+
+def after_cd(line: str) -> tuple[str, str]:
+    """The folder and the rest of `cd FOLDER && REST`, if the folder is written out. Otherwise no folder."""
+    if not (found := re.match(_CD, line)):
+        return "", line
+    return found[1].strip("'\""), line[found.end() :]
 
 
 def is_part_of(approved: str, offered: str) -> bool:
