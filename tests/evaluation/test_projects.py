@@ -117,18 +117,13 @@ def test_a_project_folder_is_copied_and_not_read_as_evals(tmp_path, monkeypatch)
     (shop := tmp_path / "evals/app").joinpath(".git").mkdir(parents=True)
     (shop / "package.json").write_text('{"name": "shop"}')
     (shop / "alias.txt").symlink_to("package.json")
+    venv.create(shop / ".venv", symlinks=True)
     (tmp_path / "evals/cases.json").write_text(json.dumps(SAFE | {"project": "app"}))
     (read,) = read_evals([tmp_path / "evals"])
     (scratch := Scratch(tmp_path / "one")).lay_out(read.item.project, None)
     scratch.write({"alias.txt": "changed"})
     assert sorted(path.name for path in scratch.project.iterdir()) == ["alias.txt", "package.json"]
     assert "shop" in (shop / "package.json").read_text()
-
-    venv.create(shop / ".venv", symlinks=True)
-    (scratch := Scratch(tmp_path / "with-python")).lay_out(read.item.project, None)
-    assert scratch.run([".venv/bin/python", "-c", "import sys; print(sys.prefix)"], 60).output.startswith(
-        str(scratch.project)
-    )
 
     (shop / "out").symlink_to(tmp_path)
     with pytest.raises(Refusal, match="out is a link that leads out"):

@@ -9,22 +9,20 @@ from think_cycle.errors import Refusal
 
 
 def copy_project(source: Path, copy: Path) -> None:
+    def is_left_out(path: Path) -> bool:
+        # A virtual environment's scripts would go on working on the original. The source may hold the copy's folder.
+        return path.name.lower() == ".git" or os.path.isfile(path / "pyvenv.cfg") or path == copy.parent
+
     def left_out(folder: str, names: list[str]) -> list[str]:
-        # The source may hold the temporary folder.
-        return [name for name in names if name.lower() == ".git" or Path(folder, name) == copy.parent]
+        return [name for name in names if is_left_out(Path(folder, name))]
 
     try:
         shutil.copytree(source, copy, symlinks=True, ignore=left_out, dirs_exist_ok=True)
     except OSError as error:
         raise Refusal(f"cannot copy {source}: {excerpt(str(error), 300)}") from None
     for link in filter(Path.is_symlink, copy.rglob("*")):
-        if not (Path(os.path.realpath(link)).is_relative_to(copy) or _is_an_interpreter(link)):
+        if not Path(os.path.realpath(link)).is_relative_to(copy):
             raise Refusal(
                 f"{source / link.relative_to(copy)} is a link that leads out of the copy; remove it, or put a copy "
                 "of its target in its place"
             )
-
-
-def _is_an_interpreter(link: Path) -> bool:
-    """A virtual environment links to the Python that made it."""
-    return link.is_file() and (link.parent.parent / "pyvenv.cfg").is_file()

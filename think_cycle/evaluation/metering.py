@@ -15,7 +15,7 @@ from think_cycle.hosts.protocol import SCOPES, SHARED
 from think_cycle.hosts.quoting import as_first_word
 from think_cycle.hosts.server_entry import ServerEntry
 from think_cycle.hosts.settings_files import Files
-from think_cycle.hosts.table import HOOK_HOSTS, HOSTS, host_named
+from think_cycle.hosts.table import HOOK_HOSTS, host_named
 from think_cycle.installation import own_command
 from think_cycle.settings import APP
 
@@ -33,7 +33,7 @@ class Traffic:
 def remove_gate(scratch: Scratch) -> None:
     """The entries that a project brings would pass by the scripts, and may name the user's own store."""
     files = Files()
-    for host in map(host_named, HOSTS):
+    for host in map(host_named, HOOK_HOSTS):
         for entry in Installed(host, str(scratch.project), files).entries(*SCOPES):
             if entry.path.is_relative_to(scratch.project):
                 entry.remove()
