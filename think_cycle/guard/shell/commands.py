@@ -59,11 +59,15 @@ class _Reader:
         output: list[Word] = []
         # For each open "if", loop or group: its keyword, the scope before it, and where its output begins.
         opened: list[tuple[str, Scope, int]] = []
+        # Only if there is a background job: at each level, the scope before the latest chain of && and || began.
+        before_chain: dict[int, Scope] = {}
+        has_jobs = any(simple.after == "&" for simple in block)
         piped, previous, place = None, None, 0
         while place < len(block):
             simple, place = block[place], place + 1
             if simple.before == ";":
                 scope.go_on_regardless()
+            first_new_level = len(opened) + (simple.before in ("&&", "||", "|"))
             for keyword in (*simple.keywords, simple.first):
                 if keyword in _OPENERS:
                     opened.append((keyword, scope.copy(), len(output)))
@@ -71,6 +75,8 @@ class _Reader:
                 elif opened and keyword in ("else", "elif"):
                     scope.forget_changes_since(opened[-1][1])
             check_depth(depth + len(opened))
+            if has_jobs:
+                before_chain |= dict.fromkeys(range(first_new_level, len(opened) + 1), scope.copy())
             if simple.first in ("for", "select"):
                 place, text = self._loop(block, place, scope, depth + len(opened))
             else:
@@ -84,6 +90,8 @@ class _Reader:
                 text, output[start:] = printing.together(output[start:]), []
             elif simple.after == ";;" and opened:
                 scope.forget_changes_since(opened[-1][1])
+            if simple.after == "&" and len(opened) in before_chain:
+                scope.return_to(before_chain[len(opened)])
             self.budget.spend(len(text) // 4)
             piped = text
             output += [] if simple.after == "|" else [text]

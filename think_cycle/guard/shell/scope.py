@@ -61,6 +61,11 @@ class Scope:
     def forget(self, name: str) -> None:
         self.assign(name, unknown(f"${name}"))
 
+    def return_to(self, earlier: "Scope") -> None:
+        """After commands that turn out to have had a shell of their own."""
+        self.folder, self._last_folder, self._pushed = earlier.folder, earlier._last_folder, earlier._pushed
+        self.variables, self.exported, self._if_failed = dict(earlier.variables), earlier.exported, []
+
     def forget_changes_since(self, earlier: "Scope") -> None:
         """After a branch that may not have run."""
         for name, value in list(self.variables.items()):
