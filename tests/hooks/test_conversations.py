@@ -75,6 +75,8 @@ def test_a_command_needs_this_conversations_fresh_approval_of_that_very_line(use
     assert ours.denial(" alembic  upgrade head ") is None
     assert "very line" in ours.denial(f"DB=prod {UPGRADE}")
     assert f'Run "{UPGRADE}" by itself' in ours.denial(chained := f"{UPGRADE} && alembic current")
+    for line in (f"{UPGRADE}; alembic upgrade other", f"pg_dump shop > shop.sql && {UPGRADE}"):
+        assert "by itself" not in ours.denial(line)
 
     other.saw(begun)
     other.saw(server.cycle("status", sessionId=session), "status")

@@ -35,7 +35,7 @@ def test_a_worktree_is_judged_by_its_own_files_under_the_first_checkouts_trust(u
     assert ours.denial(f"cd trees/side && {UPGRADE}") is None
     assert f'Run "cd {side} && {UPGRADE}" by itself' in ours.denial(f"cd trees/side; {UPGRADE}; ls")
     for elsewhere in ("cd trees/side/migrations &&", "cd trees/side && DB=prod"):
-        assert "by itself" not in ours.denial(f"{elsewhere} {UPGRADE}")
+        assert "by itself" not in ours.denial(f"{elsewhere} {UPGRADE} && ls")
     project.write(f"trees/side/{MIGRATION}", "DROP TABLE orders;")
     assert f"trees/side/{MIGRATION}" in ours.stop()["reason"]
     assert session in user.run("list", cwd=side).stdout

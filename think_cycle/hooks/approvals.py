@@ -10,8 +10,9 @@ from think_cycle.core.session import Session
 from think_cycle.core.text import listing
 from think_cycle.guard.policy import rules
 from think_cycle.guard.policy.trust import policy_in_force
-from think_cycle.guard.shell.commands import read_line
-from think_cycle.guard.shell.sameness import after_cd, is_part_of
+from think_cycle.guard.shell.commands import Command, read_line
+from think_cycle.guard.shell.sameness import after_cd, begins_with
+from think_cycle.guard.shell.words import Word
 from think_cycle.guard.worktree.reading import take_snapshot
 from think_cycle.hooks.moment import Moment
 from think_cycle.hooks.wants import NO_APPROVAL, Denial, Want
@@ -72,17 +73,23 @@ def _names_line(session: Session, line: str, here: str) -> bool:
 
 
 def _approved_part(workspace: Workspace, want: Want, linked: list[Session], line: str, here: str) -> str:
-    """As a line that would be let through. None is offered if, taken out, it would run somewhere else."""
-    commands = (command for command in read_line(line, here) if command.program != "cd")
-    folders = {command.folder and os.path.realpath(command.folder) for command in commands}
+    """As a line that would be let through. It must come first, since what stands before it may change what it does."""
     for session in linked:
         start, is_ours = _start_of(session), want.losses or session.folder == want.tree
-        part = next((named for named in session.commands if is_part_of(named, line)), "")
-        if session.approval and is_ours and folders == {start} and 0 < len(part) <= _LONGEST_QUOTED:
+        for part in session.commands if session.approval and is_ours else ():
             alone = part if start == here else f"cd {shlex.quote(start)} && {part}"
-            if _names_line(session, alone, here) and not _fault(workspace, session, want):
-                return alone
+            is_first = len(part) <= _LONGEST_QUOTED and begins_with(part, line)
+            if is_first and _has_all_held(alone, here, want) and _names_line(session, alone, here):
+                return "" if _fault(workspace, session, want) else alone
     return ""
+
+
+def _has_all_held(line: str, here: str, want: Want) -> bool:
+    def placed(commands: list[Command]) -> list[tuple[str, list[Word]]]:
+        return [(os.path.realpath(each.folder) if each.folder else "", each.words) for each in commands]
+
+    within = placed(read_line(line, here))
+    return all(each in within for each in placed(want.commands))
 
 
 def _has_faced(session: Session, want: Want) -> bool:

@@ -44,10 +44,11 @@ def answer(moment: Moment, reading: Reading) -> "Json | None":
 
 
 def decide(moment: Moment, reading: Reading) -> Verdict:
-    stakes, wants = _stakes(moment, reading), [Want(tree, list(hold.rules)) for tree, hold in reading.holds.items()]
+    stakes, guarded = _stakes(moment, reading), reading.guarded
+    wants = [Want(tree, list(hold.rules), guarded) for tree, hold in reading.holds.items()]
     if stakes:
         losses = frozenset(item for stake in stakes for item in stake.items)
-        wants.insert(0, Want(moment.tree, list(dict.fromkeys(stake.rule for stake in stakes)), losses))
+        wants.insert(0, Want(moment.tree, list(dict.fromkeys(stake.rule for stake in stakes)), guarded, losses))
     if reading.refusal or not wants:
         return Verdict(stakes, reading.refusal)
     policies = [*reading.policies, *(hold.guards for hold in reading.holds.values())]
@@ -81,7 +82,7 @@ def _stakes(moment: Moment, reading: Reading) -> "list[Stake]":
 def _reason(moment: Moment, denial: Denial, stakes: "list[Stake]") -> str:
     want, call = denial.want, _call(moment, denial)
     if denial.part:
-        alone = f"Run {json.dumps(denial.part, ensure_ascii=False)} by itself, and the other commands separately."
+        alone = f"Run {json.dumps(denial.part, ensure_ascii=False)} by itself, and then the commands after it."
         return f"think-cycle: {denial.why}. {alone} If they must be one line, c{call[1:]}"
     lesson = "" if denial.renewable else last_lesson(want.tree, mask(moment.event.command), want.rules)
     if not want.losses:

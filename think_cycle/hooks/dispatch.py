@@ -41,9 +41,9 @@ def _before_command(moment: Moment) -> "Json | None":
     reading = fast_path.read(moment)
     if reading.refusal:
         return moment.deny(reading.refusal)
-    moment.may_be_guarded = reading.is_guarded
+    moment.may_be_guarded = bool(reading.guarded)
     _remember(moment)
-    if not reading.is_guarded:
+    if not moment.may_be_guarded:
         if reading.commands and moment.is_witnessed:
             # If nothing is ever heard of the command, the host does not tell what ran.
             places.mark(moment.conversation, "offered")

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 
 
 def main() -> None:
@@ -11,5 +10,5 @@ def main() -> None:
     from think_cycle.hooks import exchange
 
     exchange.run()
-    sys.stdout.flush()
+    print(end="", flush=True)
     os._exit(0)

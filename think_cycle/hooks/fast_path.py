@@ -55,8 +55,9 @@ class Reading:
         self.matches: list[Match] = []  # what the packs call destructive, whatever is on disk
 
     @property
-    def is_guarded(self) -> bool:
-        return bool(self.holds or self.matches)
+    def guarded(self) -> list[Command]:
+        held = [command for hold in self.holds.values() for command in hold.commands]
+        return held + [match.command for match in self.matches]
 
 
 def read(moment: Moment) -> Reading:

@@ -19,7 +19,7 @@ class Guards:
     def __init__(self, folder: str, kept: "dict[str, Any]", is_new: bool) -> None:
         self.folder, self.is_new = folder, is_new  # new: the files changed since the last event
         self.rules: list[tuple[str, list[str], list[str]]] = kept["rules"]  # name, commands and exceptions
-        self._programs: set[str] = set(kept["programs"])
+        self._programs: set[str] = set(kept.get("programs", ["*"]))  # an older cache has none
         self.watch: dict[str, list[str]] = kept["watch"]
         self.packs: list[str] = kept["packs"]
         self.confirm: list[str] = kept["confirm"]

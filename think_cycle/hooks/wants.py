@@ -1,13 +1,18 @@
 """What a line needs before it may run, and how that falls short."""
 
+from think_cycle.guard.shell.command import Command
+
 NO_APPROVAL = "this conversation has no approval that names this very line"
 
 
 class Want:
     """An approval in one tree under these rules of its policy or, with `losses`, one that faced those."""
 
-    def __init__(self, tree: str, rules: list[str], losses: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, tree: str, rules: list[str], commands: list[Command], losses: frozenset[str] = frozenset()
+    ) -> None:
         self.tree, self.rules, self.losses = tree, rules, losses
+        self.commands = commands  # those of the line that are guarded
 
 
 class Denial:

@@ -2,7 +2,7 @@ import pytest
 
 from think_cycle.guard.shell.commands import read_line
 from think_cycle.guard.shell.matching import USERS_OWN, Patterns, essential, matching, same_line
-from think_cycle.guard.shell.sameness import after_cd, is_part_of
+from think_cycle.guard.shell.sameness import after_cd, begins_with
 from think_cycle.hooks.guards import NOTHING, Guards
 
 
@@ -144,18 +144,16 @@ def test_anything_else_is_another_line(offered):
     assert not same_line("make 'a  b'", offered)
 
 
-def test_a_part_of_a_line_is_whole_commands():
-    having = ["ls;cd db&&make up", "cd db && make up\nls", "git status && cd db && make up || echo no | tail"]
-    lacking = [
-        "cd db && make up | tail",
-        "cd db && make upload; ls",
-        "ls; cd db && make up V=1",
-        "ls; X=1 cd db && make up",
-    ]
-    assert [line for line in having + lacking if is_part_of("cd db && make up", line)] == having
+def test_a_line_begins_with_whole_commands():
+    having = ["make up&&ls", "make  up\nls | tail", "cd db; make up; ls"]
+    lacking = ["make up | tail", "make upload; ls", "make up V=1; ls", "X=1 make up; ls", "make up || ls"]
+    lacking += ["export DB=test && make up && ls", "test -f done || make up; ls", "ssh db <<E\nmake up\nE"]
+    assert [line for line in having + lacking if begins_with("make up", line)] == having
 
 
-def test_a_leading_cd_is_taken_off_only_if_its_folder_is_written_out():
+def test_a_leading_cd_is_taken_off_only_if_all_the_rest_surely_runs_there():
     assert after_cd(" cd 'my shop'&&make") == after_cd('cd "my shop" &&make') == ("my shop", "make")
     unknown = ["cd $X && make", 'cd "$(rm x)" && make', "cd ~ && make", "cd - && make", "cd a; make", "cd a* && make"]
+    unknown += ["cd a && serve & make", "cd a && ls; make", "cd a && ls || make", "cd a && ls\nmake"]
+    assert after_cd("cd a && psql -c 'a; b' 2>&1 && ls")[0] == "a"
     assert [after_cd(line) for line in unknown] == [("", line) for line in unknown]

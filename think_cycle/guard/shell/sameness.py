@@ -4,7 +4,7 @@ import re
 
 _TOKEN = r"""[ \t]+|&&|\|[|&]?|;;?|\n|(?:'[^']*'?|"(?:[^"\\]|\\.?)*"?|\\.?|&(?!&)|>\||[^ \t\n'"\\|&;])+"""
 _CD = r"""\s*cd[ \t]+((?!-)[\w./@+-]+|'[^'"]+'|"[^'"$`\\!]+")[ \t]*&&"""
-_LISTING = ("&&", "||", ";", "\n")
+_BACKGROUND = r"(?<![&>|])&(?![&>])"
 
 
 def same_line(approved: str, offered: str) -> bool:
@@ -12,20 +12,24 @@ def same_line(approved: str, offered: str) -> bool:
 
 
 def after_cd(line: str) -> tuple[str, str]:
-    """The folder and the rest of `cd FOLDER && REST`, if the folder is written out. Otherwise no folder."""
-    if not (found := re.match(_CD, line)):
+    """Both parts of `cd FOLDER && REST`, if the folder is written out and none of the rest can run elsewhere."""
+    found = re.match(_CD, line)
+    rest = line[found.end() :] if found else ""
+    if not found or re.search(_BACKGROUND, rest) or {";", "\n", "||"} & set(_tokens(rest)):
         return "", line
-    return found[1].strip("'\""), line[found.end() :]
+    return found[1].strip("'\""), rest
 
 
-def is_part_of(approved: str, offered: str) -> bool:
-    """Whether the offered line has other commands before or after the approved ones."""
-    return not same_line(approved, offered) and _listed(approved) in _listed(offered)
+def begins_with(approved: str, offered: str) -> bool:
+    """Whether the offered line begins with the approved one, perhaps after a cd, and goes on."""
+    wanted, given = _tokens(approved), _tokens(offered)
+    if given[:1] == ["cd"] and given[2:3] in (["&&"], [";"]) and given[: len(wanted)] != wanted:
+        given = given[3:]
+    return given[: len(wanted)] == wanted and given[len(wanted) : len(wanted) + 1] in (["&&"], [";"], ["\n"])
 
 
-def _listed(line: str) -> str:
-    tokens = re.findall(_TOKEN, essential(line), re.DOTALL)
-    return "".join(f" {';' if each in _LISTING else each}" for each in (";", *tokens, ";") if each != " ")
+def _tokens(line: str) -> list[str]:
+    return [token for token in re.findall(_TOKEN, essential(line), re.DOTALL) if token != " "]
 
 
 def essential(line: str) -> str:
