@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from think_cycle.guard.shell.commands import Unreadable, read_line
@@ -147,12 +147,14 @@ def test_a_long_source_file_is_within_the_limits():
 
 
 # Each runs what stands at %s exactly once. The @ keeps nested names apart, and %q is the same text in quotes.
+# Within $(), bash 5.2 drops the first ";" after a here-document, so an idle command follows one.
 FRAMES = [
     *("true && %s", "{ %s\n}", "( %s\n)", "if true; then %s\nfi", "case a in (a) %s\n;; esac", "# it's\n%s"),
     *(': "$( %s\n)"', ': "${UNSET:-$( %s\n)}"', "bash <<'E@'\n%s\nE@\n:", "for v@ in 1; do %s\ndone"),
     *("cd $ROOT/db && %s", "cd $ROOT/'a b'; %s", "(cd $ROOT/web); %s", "pushd $ROOT/web; popd; %s", "cd ..; %s"),
     *("bash -ec %q", "eval %q", "printf '%%s\\n' %q | bash", "env -C $ROOT/web A=1 bash -c %q", "bash <<< %q"),
-    *("cat <<E@ >/dev/null\nnote no\nE@\n%s", r": $'it\'s' $((1<<2)) a#b; %s", "nice -n 1 bash -c %q 2>&1"),
+    *("cat <<E@ >/dev/null\nnote no\nE@\n:; :\n%s", r": $'it\'s' $((1<<2)) a#b; %s", "nice -n 1 bash -c %q 2>&1"),
+    *("cd $ROOT/web && true & %s", "{ cd $ROOT/db; } & %s", "cd $ROOT/db && { %s\n} & wait"),
 ]
 PIECES = [
     "a",
@@ -173,8 +175,6 @@ PIECES = [
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("bash"), reason="needs bash and GNU env")
-@seed(14)
-@settings(max_examples=100)
 @given(st.lists(st.sampled_from(FRAMES), max_size=3), st.lists(st.sampled_from(PIECES), max_size=6))
 def test_arguments_and_folder_agree_with_bash(project, frames, pieces):
     log, note = project / "log", project / ".git/note"
