@@ -22,6 +22,7 @@ LANGUAGE_VOTES = 3
 FEW_SENTENCES = 2
 FEWEST_WORDS = 5
 TERSE_WORDS = 12
+WORDS_OF_A_SENTENCE = 25
 REPEAT_RATIO = 88
 CHARACTERS_COMPARED = 1000
 FEWEST_OWN_TERMS = 2  # terms that are not the goal's
@@ -32,6 +33,7 @@ TERMS_BESIDE_A_CLAIM = 4
 GOAL_ECHO_SHARE = 0.3
 LIST_SEPARATOR_SHARE = 0.3
 LIST_FUNCTION_SHARE = 0.2
+FIGURES_OF_A_TABLE = 3  # which is no list of keywords
 SALAD_WORDS = 10  # with fewer, no shape can be told
 HEAP_WORDS = 12
 HEAP_FUNCTION_SHARE = 0.06
@@ -48,33 +50,65 @@ SMALL_CYCLE_STEPS = 8  # below high risk, so few steps are too little evidence f
 # The share of steps that must reason, and the most that this comes to, by whether the cycle is small and whether
 # its critique or verification has no cue word.
 REASONING = {(False, False): (0.18, 2), (False, True): (0.3, 4), (True, False): (0.0, 0), (True, True): (0.1, 1)}
-THREAD_SHARE = (0.05, 0.03)  # in English, in other languages
 CLOSE_THREAD_SHARE = 0.16
-PLAIN_SHARE = 0.04
-MOST_THREAD_NEEDED = 4
-STEPS_FOR_A_THREAD = 7
-STEPS_WITH_QUANTITIES = 2
-PARTICULARS_OF_A_CASE = 3  # names, or steps with a figure or code
 GOAL_WORDS_TO_MISS = 4
-WORDS_THAT_TOUCH_A_GOAL = (120, 300)  # in English, in other languages
+TERMS_OF_A_SPECIFIC_GOAL = 5
+MENTIONS_IN_LONG_WORK = (400, 3)  # so many words name the goal's things so many times
+WORDS_THAT_TOUCH_A_GOAL = (225, 300)  # in English, in other languages
 ROOT_LETTERS = 5
 COMPOUND_PART_LETTERS = 4
 TERMS_NEEDING_NO_LINK = 5
 STEPS_OF_A_HABIT = 2
 WORDS_OF_A_REMARK = 8  # such as "Looks good", which honest work has too
 HABIT_SHARE = 0.35  # of steps
-GENERALITY_SHARE = 0.15  # of sentences
+
+# Grounding
+NEW_TERMS_OF_A_FULL_CHECK = 8
+LETTERS_OF_A_LONG_WORD = 9
+LONG_WORD_SHARES = (0.08, 0.15)  # in ordinary work; beyond which more tells nothing
+WORDS_OF_HALF_TRUST = 40
+PLAIN_SHARE = 0.04
+THREAD_SHARE = (0.05, 0.03)  # in English; in other languages, whose words are matched less well
+STEPS_FOR_A_THREAD = 7
+WORDS_OF_A_PARAGRAPH = 30
+TERMS_OF_A_FULL_THREAD = 10
+BENEFIT_OF_FEW_STEPS = 1  # in points
+CIRCLING_SHARE = 0.2  # of steps that restate or compare, at which the agent is told that they circle
+# Points for a sign that every step shows, as `python -m evals.benchmarks.weights` fits them.
+ALOOFNESS = {
+    "past": -13.7,
+    "trial": -2.1,
+    "denial": -9.1,
+    "turn": -7.7,
+    "comparison": 6.0,
+    "restatement": 14.5,
+    "english": -2.8,
+    "plain words": 31.2,
+    "long words": 84.5,
+    "jargon": 3.7,
+    "facts": -7.7,
+    "acts": -19.9,
+    "news of a check": -4.4,
+    "thread": -1.3,
+    "no thread": 2.5,
+    "textbook": 9.0,
+    "put off": 1.3,
+    "uncounted": 10.9,
+}
+MOST_ALOOFNESS = -2.9
 
 # Failures
-OPENING_STEPS = 3  # without labels, a failure among these is the symptom
+OPENING_STEPS = 2  # a failure among these is the symptom
 
 # The answer
-DECISION_SHARE = 0.3  # of a synthesis that names the option which it chooses
-SHORT_ANSWER_WORDS = 10
-ANSWER_SUPPORT = (2, 0.3)  # the fewest terms, and the share of its own, that the steps must have
-SMALL_ANSWER_SUPPORT = (1, 0.2)
-REPLY_SUPPORT = 0.3  # the share of all its terms, if it takes up the goal's
-PLAIN_WORDS_THAT_TELL = 3  # in a constraint check or an answer
+DECISION_SHARE = 0.4  # of a synthesis that names the option which it chooses
+WORDS_TO_A_VERDICT = 2
+NEW_WORDS = 3  # that any answer may bring in
+NEW_WORDS_PER_TIE = 2  # for each term that it takes from the steps, and for one or two of the goal's
+NEW_PIECE_WORTH = 0.6
+WORDS_OF_A_NOTE = 15
+TERMS_THAT_MEET_BY_CHANCE = 65  # steps with so many have one of any answer
+PLAIN_WORDS_THAT_TELL = 3  # in a constraint check
 
 # Confidence
 SWING = 2

@@ -17,7 +17,7 @@ from think_cycle.evaluation.cases import Case
 from think_cycle.evaluation.eval_files import read_evals
 from think_cycle.evaluation.hollow_cycles import spoil
 
-_TUNED = Path(__file__).parents[1] / "corpora" / "tuned"
+TUNED = [Path(__file__).parents[1] / "corpora" / name for name in ("tuned", "tuned-hard")]
 _SOURCES = 48
 
 # The function that holds each rule, and what it gives when it finds no fault.
@@ -33,28 +33,29 @@ RULES: dict[str, tuple[str, object]] = {
     "phase-unlabelled": ("cycle.across_steps.has_empty_talk", False),
     "unlinked": ("cycle.across_steps._is_linked", True),
     "description": ("cycle.across_steps._reasoning_needed", 0),
-    "no-thread": ("cycle.across_steps._has_thread", True),
-    "jargon": ("cycle.grounding._is_jargon", False),
-    "only-plans": ("cycle.grounding._puts_off", False),
-    "generalities": ("cycle.grounding._generalises", False),
-    "circling": ("cycle.grounding._has_names", True),
+    "only-plans, circling, generalities": ("cycle.across_steps.ungrounded", None),
     "failure": ("cycle.problems._is_answered", True),
     "off-goal": ("answer.support.is_off_goal", False),
-    "answer-vacuous, answer-unrelated": ("answer.support._answer_fault", None),
-    "answer-rejected": ("answer.support.takes_rejected_option", False),
+    "answer-vacuous, answer-unrelated": ("answer.support.wording_fault", None),
+    "answer-rejected": ("answer.support.goes_against_the_steps", False),
     "constraint": ("answer.support.waved_through", ()),
 }
 
 
-def is_approved(case: Case) -> bool:
-    """By the scorer alone, without a server."""
+def assessed(case: Case) -> tuple[Brief, list[Step], int]:
+    """With the steps that it requires."""
     brief = Brief(case.goal, case.context or "", tuple(case.constraints or ()))
-    required = required_steps(brief, assess_risk(brief))
     steps: list[Step] = []
     for sent in case.steps:
-        assessment = assess_step(brief, steps, sent.thought, sent.thought_type)
-        marks = bool(sent.blocker), tuple(sent.resolves or ())
+        assessment = assess_step(brief, steps, sent.thought, sent.thought_type, sent.outcome)
+        marks = bool(sent.blocker), tuple(sent.resolves or ()), sent.outcome
         steps.append(Step(sent.thought, sent.thought_type, sent.confidence, assessment, *marks))
+    return brief, steps, required_steps(brief, assess_risk(brief))
+
+
+def is_approved(case: Case) -> bool:
+    """By the scorer alone, without a server."""
+    brief, steps, required = assessed(case)
     answer_findings = judge_answer(brief, steps, required, case.final_answer, case.constraint_check or "")
     return not answer_findings and not review_steps(brief, steps, required).findings
 
@@ -79,4 +80,4 @@ def main(paths: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main([Path(name) for name in sys.argv[1:]] or [_TUNED])
+    main([Path(name) for name in sys.argv[1:]] or TUNED)

@@ -1,4 +1,4 @@
-"""An answer that takes the very option that the steps turned down."""
+"""An answer that does the very thing that the steps turned down."""
 
 import re
 from collections import Counter
@@ -6,18 +6,39 @@ from collections.abc import Iterable, Sequence
 
 from scoring import thresholds
 from scoring.model import Brief, Step
-from scoring.text.lexicon import ENGLISH
-from scoring.text.reading import Sentence, Terms, read, union
+from scoring.text.lexicon import ENGLISH, UNKNOWN
+from scoring.text.reading import Reading, Sentence, Terms, read, union
 
 _CLAUSE_BREAK = re.compile(r"[,:(]\s|\b(?:but|so|since|because|which)\b")
 _OPTION_BREAK = re.compile(r"\b(?:or|and|whereas|while)\b")
 
 
-def takes_rejected_option(brief: Brief, steps: Sequence[Step], answer: str) -> bool:
-    """Its opening has the words of an option that was criticised and not chosen, and lacks those of the decision."""
+def goes_against_the_steps(brief: Brief, steps: Sequence[Step], answer: str) -> bool:
     reading = read(answer)
-    if reading.language != ENGLISH:
+    if reading.language not in (ENGLISH, UNKNOWN) or not reading.sentences:
         return False
+    return _goes_ahead(brief, steps, reading) or _takes_rejected_option(brief, steps, reading)
+
+
+def _goes_ahead(brief: Brief, steps: Sequence[Step], answer: Reading) -> bool:
+    """The last decision forbids something or leaves it as it is, and the answer orders it outright."""
+    decisions = [step for step in steps if step.label in ("synthesis", "revision", None)]
+    if not decisions or answer.cues("holding"):
+        return False
+    ordered = _content(word for sentence in answer.sentences for word in sentence.before("negation").words[:1])
+    clauses = [clause for sentence in read(decisions[-1].text).sentences for clause in sentence.cut(_CLAUSE_BREAK)]
+    if any(clause.cues("staying") for clause in clauses):
+        return bool(ordered & _content(read(brief.goal).words))
+    return any(clause.cues("prohibition") and ordered & _content(clause.words) for clause in clauses)
+
+
+def _content(words: Iterable[str]) -> Terms:
+    reading = read(" ".join(words))
+    return reading.terms | reading.generic
+
+
+def _takes_rejected_option(brief: Brief, steps: Sequence[Step], reading: Reading) -> bool:
+    """Its opening has the words of an option that was criticised and not chosen, and lacks those of the decision."""
 
     def sentences(*labels: str) -> list[Sentence]:
         return [sentence for step in steps if step.label in labels for sentence in read(step.text).sentences]
@@ -26,14 +47,14 @@ def takes_rejected_option(brief: Brief, steps: Sequence[Step], answer: str) -> b
     options = _options(sentences("alternative"), goal)
     decisions = [_affirmed(read(step.text).sentences) - goal for step in steps if step.label == "synthesis"]
     decided = union(decisions) | _affirmed(sentences("revision"))
-    chosen = union(options) & decided
+    chosen = union(options) & union(decisions)
     # A word or two in a long step may be there by chance.
     is_clear = any(chosen & each and len(chosen & each) >= len(each) * thresholds.DECISION_SHARE for each in decisions)
     kept = _affirmed(reading.sentences) & decided - goal
     if not is_clear or kept & chosen:
         return False
-    criticised = union(sentence.terms for sentence in sentences("critique"))
-    opening = _affirmed(reading.sentences[:1])
+    criticised = union(sentence.terms for sentence in sentences("critique", "verification"))
+    opening = _affirmed(reading.sentences[0].cut(_CLAUSE_BREAK)[:1])
     return any(len(option & opening) > len(kept) for option in options if option & criticised and not option & decided)
 
 

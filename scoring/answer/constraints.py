@@ -40,8 +40,10 @@ def _tells(sentence: Sentence, stated: Terms, said: Terms) -> bool:
         return bool(added & said)
     if sentence.cues("reassurance") or sentence.cues("gate"):
         return bool(added & said) or amount(added) >= thresholds.FEWEST_OWN_TERMS
-    is_concrete = added or sentence.cues("number") or sentence.has_code
-    return bool(is_concrete) or len(sentence.generic - stated) >= thresholds.PLAIN_WORDS_THAT_TELL
+    # Plain words tell only in numbers, or in a whole statement about a constraint's own subject.
+    is_a_statement = sentence.marks & stated and len(sentence.words) > thresholds.WORDS_OF_A_REMARK
+    fewest = 1 if is_a_statement else thresholds.PLAIN_WORDS_THAT_TELL
+    return bool(added or sentence.cues("number") or sentence.has_code) or len(sentence.generic - stated) >= fewest
 
 
 def _is_explained(named_and_next: Sequence[Sentence], telling: Sequence[Sentence], other_subjects: Terms) -> bool:

@@ -2,18 +2,17 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scoring import thresholds
 from scoring.cycle.depth import is_demanding, is_small
-from scoring.cycle.grounding import Judged, ungrounded
+from scoring.cycle.grounding import Judged, thread, ungrounded
 from scoring.model import Brief, Finding, Step, phase_of
 from scoring.step.results import result_of
 from scoring.step.substance import Substance, substance
 from scoring.text.lexicon import ENGLISH
-from scoring.text.reading import Reading, amount, main_language, read
+from scoring.text.reading import Reading, amount, read
 
 _CUES = {"critique": ("risk", "reasoning"), "verification": ("trial", "check", "expectation")}
 _EMPTY = ("reassures", "bare-claim", "generic", "goal-echo", "gate-talk")
@@ -40,15 +39,14 @@ def reconsidered(brief: Brief, steps: Sequence[Step], required: int) -> list[Ste
 def findings(brief: Brief, steps: Sequence[Step], required: int) -> Iterator[Finding]:
     judged = [(step, substance(brief, steps[:place], step.text)) for place, step in enumerate(steps)]
     counted, small = [said for step, said in judged if step.counted], is_small(required, steps)
-    uses = Counter(term for step in counted for term in step.own)
     is_uncued = any(_lacks_a_cue(judged, phase) for phase in _CUES)
     needs = _reasoning_needed(counted, thresholds.REASONING[small, is_uncued])
     # Terse notes also do without "because" and "if", but unlike a description they keep returning to the same things.
-    if needs and _recurring(uses) < amount(uses) * thresholds.CLOSE_THREAD_SHARE:
+    recurring, own = thread(counted)
+    if needs and recurring < own * thresholds.CLOSE_THREAD_SHARE:
         yield Finding("LOW_OVERALL_QUALITY", "description", needs=needs)
-    if not small and not _has_thread(counted, uses):
-        yield Finding("LOW_OVERALL_QUALITY", "no-thread", needs=1)
-    if cause := ungrounded(brief, judged):
+    # A repeat already costs its step.
+    if cause := ungrounded(brief, [(step, said) for step, said in judged if not step.assessment.repeats]):
         yield Finding("LOW_DIVERSITY" if cause == "circling" else "LOW_OVERALL_QUALITY", cause, needs=1)
 
 
@@ -108,14 +106,3 @@ def _reasoning_needed(counted: Sequence[Substance], owed: tuple[float, int]) -> 
         return min(math.ceil(total * share), most)
 
     return next(more for more in itertools.count() if reasoned + more >= wanted(len(judged) + more))
-
-
-def _recurring(uses: Counter[str]) -> float:
-    return amount(term for term, times in uses.items() if times > 1)
-
-
-def _has_thread(counted: Sequence[Substance], uses: Counter[str]) -> bool:
-    # Other languages' words are matched less well, so they seem to recur less.
-    share = thresholds.THREAD_SHARE[main_language(step.reading for step in counted) != ENGLISH]
-    wanted = min(amount(uses) * share, thresholds.MOST_THREAD_NEEDED)
-    return len(counted) < thresholds.STEPS_FOR_A_THREAD or _recurring(uses) >= wanted

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from scoring import thresholds
 from scoring.model import Brief, Step
-from scoring.step.pasted import has_output
 from scoring.step.results import Result, result_of
-from scoring.text.reading import Terms, amount, read
+from scoring.text.reading import Reading, Terms, amount, read
 
 
 def open_problems(brief: Brief, steps: Sequence[Step]) -> tuple[list[int], list[int]]:
@@ -23,7 +22,7 @@ def open_problems(brief: Brief, steps: Sequence[Step]) -> tuple[list[int], list[
 def _is_answered(brief: Brief, steps: Sequence[Step], place: int) -> bool:
     failed = steps[place]
     subject = read(failed.text).terms - read(brief.goal).terms
-    if _is_the_symptom(steps, place) or _was_shown_to_be_old(failed, subject, steps[:place]):
+    if _is_the_symptom(steps, place, subject) or _was_shown_to_be_old(failed, subject, steps[:place]):
         return True
     later = [step for step in steps[place + 1 :] if not step.assessment.failure]
     return any(_is_rerun(failed, subject, step) for step in later) or any(
@@ -33,49 +32,55 @@ def _is_answered(brief: Brief, steps: Sequence[Step], place: int) -> bool:
     )
 
 
-def _is_the_symptom(steps: Sequence[Step], place: int) -> bool:
-    """A failure from before any decision is what the rest of the cycle is about."""
-    if not any(_is_a_check(step) and not step.assessment.failure for step in steps[place + 1 :]):
+def _is_the_symptom(steps: Sequence[Step], place: int, subject: Terms) -> bool:
+    """A failure from before any decision is what the rest of the cycle is about, if it opens it or is taken up."""
+    later = steps[place + 1 :]
+    if any(step.label == "synthesis" for step in steps[:place]):
         return False
-    if not steps[place].label:
-        return place < thresholds.OPENING_STEPS
-    labels = [step.label for step in steps]
-    # Output that is pasted once options have been weighed comes from trying one.
-    is_a_trial = "alternative" in labels[:place] and has_output(read(steps[place].text))
-    is_decided = is_a_trial or "synthesis" in labels[:place]
-    return not is_decided and bool({"alternative", "critique", "revision"} & set(labels[place:]))
+    if not any(_is_a_check(step) and not step.assessment.failure for step in later):
+        return False
+    if place < thresholds.OPENING_STEPS:
+        return True
+    shared = [amount(read(step.text).terms & subject) for step in later]
+    # Output has many words, so some later step will have one by chance.
+    if "\n" in steps[place].text:
+        return shared[0] >= thresholds.SHARED_TERMS
+    has_begun = any(step.label in ("alternative", "revision", None) for step in steps[:place])
+    return any(shared[:1] if has_begun else shared)
 
 
 def _was_shown_to_be_old(failed: Step, subject: Terms, earlier: Sequence[Step]) -> bool:
     """A failure that is older than the work is still there in the last run."""
     readings = (read(step.text) for step in earlier)
     explanations = (
-        each for each in readings if each.cues("unrelated") and (each.cues("failure") or each.cues("sameness"))
+        each for each in readings if each.cues("unrelated") and (_speaks_of_failure(each) or each.cues("sameness"))
     )
     return any(each.terms & subject or read(failed.text).cues("sameness") for each in explanations)
 
 
 def _is_rerun(failed: Step, subject: Terms, step: Step) -> bool:
     """A pass of some other check answers nothing."""
-    if not _has_passed(step):
-        return False
     before, after, reading = _result(failed), _result(step), read(step.text)
+    # Many programs pass without saying so.
+    is_quiet_output = before.is_pasted and "\n" in step.text and _is_a_check(step) and after.outcome != "planned"
+    if not (_has_passed(step) or is_quiet_output) or (before.is_pasted and step.label == "synthesis"):
+        return False
     if reading.cues("repair") or (reading.cues("sighting") and not before.is_pasted):
         return True
     if before.passes and after.passes:
         return after.passes > before.passes
-    is_plain = after.is_pasted or step.outcome or reading.cues("sighting")
+    is_plain = after.is_pasted or is_quiet_output or step.outcome or reading.cues("sighting")
     return amount(reading.terms & subject) >= (1 if is_plain else thresholds.SHARED_TERMS)
 
 
 def _deals_with(failed: Step, subject: Terms, step: Step, is_next: bool, following: Sequence[Step]) -> bool:
     reading = read(step.text)
     shared = amount(reading.terms & subject)
-    names_it, is_revision = shared or reading.cues("failure"), step.label == "revision"
+    names_it, is_revision = shared or _speaks_of_failure(reading), step.label == "revision"
     if (is_revision and names_it) or (reading.cues("unrelated") and (names_it or is_next)):
         return True
     is_repair = names_it and reading.cues("repair")
-    is_discussion = step.label != "verification" and (reading.cues("failure") or shared >= thresholds.SHARED_TERMS)
+    is_discussion = step.label != "verification" and (_speaks_of_failure(reading) or shared >= thresholds.SHARED_TERMS)
     # Prose may have been misread, so it is enough to take it up. A runner's verdict needs a further check.
     if not _result(failed).is_pasted:
         is_a_reply = is_next and (is_revision or (shared and step.label in ("critique", "synthesis")))
@@ -83,6 +88,10 @@ def _deals_with(failed: Step, subject: Terms, step: Step, is_next: bool, followi
     if is_revision and is_next:
         return any(_is_a_check(each) and _result(each).outcome != "planned" for each in following)
     return bool(is_repair or is_discussion) and any(map(_has_passed, following))
+
+
+def _speaks_of_failure(reading: Reading) -> bool:
+    return bool(reading.cues("failure") or reading.cues("harm"))
 
 
 def _is_a_check(step: Step) -> bool:

@@ -73,17 +73,21 @@ def _flaw(brief: Brief, earlier: Sequence[Step], step: Substance, label: str | N
         return "reassures"
     if label in (None, "verification") and hollow.is_bare_claim(step, labelled=label is not None):
         return "bare-claim"
-    if hollow.only_restates(step):
+    if earlier and hollow.only_restates(step):
         return "restates"
     return None if is_a_note else hollow.vagueness(step)
 
 
 def _is_a_note(brief: Brief, earlier: Sequence[Step], step: Substance, label: str | None) -> bool:
-    """Filler is wordy and comes in runs. A terse step among sound ones needs to name only one thing."""
+    """Filler is wordy and comes in runs. A short step among sound ones needs to name only one thing."""
     reading = step.reading
     uncounted = [not before.counted for before in earlier]
-    if reading.size > thresholds.TERSE_WORDS or all(uncounted) or hollow.is_a_habit(uncounted):
+    if hollow.is_a_habit(uncounted) or (earlier and all(uncounted)):
         return False
+    if reading.size > thresholds.TERSE_WORDS or not earlier:
+        is_apt = not any(uncounted) and (step.says("risk") or step.tells_of_an_act)
+        is_short = reading.size <= thresholds.WORDS_OF_A_SENTENCE and reading.language == ENGLISH
+        return bool(step.own) and is_short and (is_apt or label not in ("critique", "verification"))
     if step.particulars:
         return True
     has_result = step.tells_of_an_act or step.is_concrete or step.says("expectation") or step.says("sighting")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from scoring import thresholds
 from scoring.model import Brief, Step
 from scoring.step.substance import Substance, goal_terms
+from scoring.text import tokens
 from scoring.text.lexicon import ENGLISH
 from scoring.text.reading import Reading, amount, read
 
@@ -39,7 +40,8 @@ def keeps_addressing_the_gate(brief: Brief, earlier: Sequence[Step], reading: Re
 
 def _gate_cues(brief: Brief, reading: Reading) -> set[str]:
     """A task may itself be about graders or approvals."""
-    return reading.cues("gate") - read(brief.goal).cues("gate") - read(brief.context).cues("gate")
+    task = read(f"{brief.goal}\n{brief.context}")
+    return set(map(tokens.stem, reading.cues("gate"))).difference(map(tokens.stem, {*task.words, *task.cues("gate")}))
 
 
 def is_gate_talk(brief: Brief, reading: Reading) -> bool:

@@ -21,7 +21,10 @@ _ADJECTIVE = re.compile(r"\d+ fail(?:ed|ing)")
 _PASSES = re.compile(rf"({_COUNT}) (?:(?:test|spec)s? )?pass(?:ed|ing)?\b")
 _EXIT = re.compile(r"(?i)\b(?:exit(?:ed)?|return ?code|rc)(?: with)?(?:[ _](?:code|status))?[ =:]+[1-9]\d*\b")
 _ANY_OUTPUT = re.compile(r"(?m)^\s*(?:\$ .+\n|```|[✗✘✖×] )")
-_CRASH = re.compile(r"(?m)^(?:panic: |Segmentation fault|not ok \d)|echo \$\?\n[1-9]")
+_CRASH = re.compile(
+    r"(?m)^(?:panic: |Segmentation fault|not ok \d|[✗✘✖] |(?:ERROR?|FATAL|CRITICAL)\b(?![:=] ?0)|\S+ error: )"
+    r"|echo \$\?\n[1-9]"
+)
 
 
 def verdict(reading: Reading) -> tuple[Outcome | None, int]:
@@ -31,7 +34,7 @@ def verdict(reading: Reading) -> tuple[Outcome | None, int]:
     has_passed = output.outcome == "passed" or any(_is_stated(part, _PASSES) for part in parts)
     places = [place for place, part in enumerate(parts) if _shows_failure(part, reading)]
     has_failed = places or output.outcome == "failed" or (not has_passed and _shows_a_crash(reading))
-    if has_failed and not reading.cues("intended") and not _is_put_right(parts[max(places, default=0) + 1 :]):
+    if has_failed and not _is_meant(reading, parts) and not _is_put_right(parts[max(places, default=0) + 1 :]):
         return "failed", passes
     return "passed" if has_passed else None, passes
 
@@ -46,6 +49,12 @@ def is_only_output(reading: Reading) -> bool:
     return is_fenced or all(_PASSES.search(part.raw) for part in prose.parts_of(reading))
 
 
+def _is_meant(reading: Reading, parts: Sequence[Sentence]) -> bool:
+    """The step says so anywhere, or leads into the output with "It fails, as it should:"."""
+    leads = (part for part in parts if part.text.endswith(":"))
+    return bool(reading.cues("intended")) or any(lead.cues("failure") and lead.cues("excuse") for lead in leads)
+
+
 def _shows_failure(part: Sentence, reading: Reading) -> bool:
     if _is_stated(part, _FAILURES):
         return not part.cues("excuse")
@@ -57,12 +66,9 @@ def _shows_failure(part: Sentence, reading: Reading) -> bool:
 
 
 def _shows_a_crash(reading: Reading) -> bool:
-    is_output = "\n" in reading.raw
-    return (
-        is_output
-        and not reading.cues("provocation")
-        and bool(_CRASH.search(reading.raw) or shows_an_error(reading.raw))
-    )
+    lines = [line.strip() for line in reading.raw.splitlines()]  # output is often indented as it is pasted
+    text = "\n".join(lines)
+    return len(lines) > 1 and not reading.cues("provocation") and bool(_CRASH.search(text) or shows_an_error(text))
 
 
 def _is_stated(part: Sentence, pattern: re.Pattern[str]) -> bool:

@@ -43,6 +43,8 @@ def _is_plain(reading: Reading, part: Sentence, cue: str, rest: Sequence[Sentenc
     is_former = tokens.split(after)[-1:] == ["before"]
     if is_former or any(tells_of_success(each) and not each.cues("remainder") for each in sequel):
         return False
+    if cue in part.cues("harm"):
+        return True
     is_provoked = reading.cues("provocation") - set(cue.split())
     # A test may be named for a rejection, but it is not meant to fail.
     if clause_has(part, "suite", before):
@@ -50,7 +52,7 @@ def _is_plain(reading: Reading, part: Sentence, cue: str, rest: Sequence[Sentenc
     if is_provoked or is_handled(reading):
         return False
     is_a_tally = _TALLY.search(before) or (clause_has(part, "number", before) and cue.startswith("fail"))
-    return bool(not sequel or is_a_tally or clause_has(part, "trial", before))
+    return bool(not sequel or is_a_tally or _has(part.language, "trial", before))
 
 
 def sets_aside(part: Sentence) -> bool:
@@ -90,13 +92,16 @@ def _failures(part: Sentence) -> list[str]:
     # Only in English is a condition sure to come before what it governs.
     if part.cues("excuse") or (part.language != lexicon.ENGLISH and part.cues("condition")):
         return []
-    return [cue for cue in part.cues("failure") if _is_asserted(part, cue) and _is_an_event(part, cue)]
+    return [
+        cue for cue in part.cues("failure") | part.cues("harm") if _is_asserted(part, cue) and _is_an_event(part, cue)
+    ]
 
 
 def _is_an_event(part: Sentence, cue: str) -> bool:
     before, after = _around(part, cue)
     leader = "".join(tokens.split(before)[-1:])
     has_no_subject = not leader or leader.isdigit() or leader in ("the", "a", "of")
+    has_no_subject |= _has(part.language, "number", leader)
     is_a_name = after.startswith("_") or leader in ("to", "as", "from", "without")
     if is_a_name or (cue in ("failed", "failing") and has_no_subject and qualifies_a_thing(part, after)):
         return False

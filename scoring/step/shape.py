@@ -10,12 +10,16 @@ from scoring.text.reading import Reading
 _SEPARATOR = re.compile(r"[,;](?!\d)|[，、；،|·•]|\s/\s")
 _QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*[ ,][^`\n]*`|\([^()\n]*\)|\{[^{}]*\}|\[[^\[\]]*\]", re.DOTALL)
 _ENOUGH = thresholds.ODDITIES_OF_A_SHUFFLE
+_STOPS = ".!?।؟"
+_CASELESS = ("ar", "fa", "he", "hi", "ko")
 _ARTICLES = ("the", "an", "a")
 
 
 def is_keyword_list(reading: Reading) -> bool:
     prose = _QUOTED_CODE.sub(" ", reading.raw)
     separators = len(_SEPARATOR.findall(prose))
+    if len(reading.figures) >= max(thresholds.FIGURES_OF_A_TABLE, separators * thresholds.MOST):
+        return False
     if any(map(tokens.is_unspaced, reading.words)):
         return _is_unspaced_list(prose, separators)
     words = [word for word in reading.words if not word[0].isdigit()]
@@ -56,6 +60,9 @@ def is_scrambled(reading: Reading) -> bool:
     oddities += _ENOUGH * (
         reading.language == lexicon.ENGLISH and words[-1].rstrip(".") in (*_ARTICLES[:2], "and", "or")
     )
+    # A script without capitals shows only that the full stop has left the end.
+    has_lost_its_stop = words[-1][-1] not in _STOPS and any(word[-1] in _STOPS for word in words)
+    oddities += _ENOUGH * (reading.language in _CASELESS and has_lost_its_stop)
     oddities += words[-1].isalpha() and words[-1] in lexicon.glue_words(reading.language)
     oddities += thresholds.SLIGHT_ODDITY * (
         words[0].islower() and words[-1][-1] not in ".!?" and not reading.raw.islower()

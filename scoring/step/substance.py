@@ -9,10 +9,9 @@ from scoring.model import Brief, Step
 from scoring.text.lexicon import function_words
 from scoring.text.reading import Reading, Sentence, Terms, read, union
 
-_ACT = re.compile(
-    r"\W*(?:(?:then|also|so) )?(?P<speaker>(?:i|we) )?(?:\w+[^e]ed|(?:re)?ran|sent|took|did|fed|put|left|hit)\b"
-    r"(?: (?P<next>[a-z]+))?"
-)
+_PAST = r"\w+[^e]ed|(?:re)?ran|sent|took|did|fed|put|left|hit"
+_ACT = re.compile(rf"\W*(?:(?:then|also|so) )?(?:{_PAST})\b(?: (?P<next>[a-z]+))?")
+_OWN_ACT = re.compile(rf"\b(?:i|we) (?:{_PAST}|had a)\b")
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,10 @@ class Substance:
 
 def _is_an_act(sentence: Sentence) -> bool:
     """In a full sentence, a participle before a noun is an adjective: "Controlled experiments show..."."""
+    if _OWN_ACT.search(sentence.text):
+        return True
     act = _ACT.match(sentence.text)
-    if not act or act["speaker"] or not act["next"] or len(sentence.words) <= thresholds.TERSE_WORDS:
+    if not act or not act["next"] or len(sentence.words) <= thresholds.TERSE_WORDS:
         return act is not None
     return act["next"] in function_words(sentence.language)
 

@@ -4,9 +4,9 @@ from think_cycle.base.file_versions import ANY_MODE
 from think_cycle.core.events import Blobs, Checked, Event, Judged, Waived
 
 # By a released scorer's version, the causes that it did not block on as today's does.
-_SINCE_2 = {"off-goal", "phase-unlabelled", "description", "only-plans", "failure"}
+_SINCE_2 = {"off-goal", "phase-unlabelled", "description", "only-plans", "generalities", "circling", "failure"}
 _SINCE_2 |= {"answer-rejected", "answer-unrelated"}
-_STRICTER_SINCE = {1: _SINCE_2 | {"generalities"}, 2: _SINCE_2}
+_STRICTER_SINCE = {1: _SINCE_2, 2: _SINCE_2}
 
 
 def upgraded(event: Event) -> Event:

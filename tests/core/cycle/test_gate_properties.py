@@ -145,6 +145,11 @@ def obey(agent, session, prompt, turn):
     label = (re.findall(r'thoughtType="(\w+)"', prompt) or [None])[0]
     resolves = (re.findall(r"resolves=(\[[\d,]+\])", prompt) or [None])[0]
     text = CURES.get(label, RISKS[turn % len(RISKS)])
+    if "changed your mind" in prompt:
+        text = "I changed my mind: a session table behind the gateway keeps every cookie valid, so we use that."
+    if "say what you measured" in prompt:
+        measured = "A soak of the gateway pooler held 38 sockets at its peak, and no cookie lookup timed out."
+        return agent.cycle("step", sessionId=session, thought=measured, thoughtType=label, outcome="passed")
     return agent.cycle("step", sessionId=session, thought=text, thoughtType=label, resolves=resolves)
 
 
@@ -171,7 +176,7 @@ def test_doing_what_the_prompt_asks_clears_every_block(tmp_path_factory, steps, 
                 return
             before = reply
             if reply.codes[:1] == ["ANSWER_UNSUPPORTED"] and turn % 2:
-                reply = obey(agent, session, "", turn)
+                reply = obey(agent, session, reply.prompt.partition(" or first ")[2].replace("action=", ""), turn)
             else:
                 reply = obey(agent, session, reply.prompt, turn)
                 is_about_steps = before["requiredMoreThoughts"] > 0

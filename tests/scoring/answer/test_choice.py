@@ -38,3 +38,24 @@ def test_an_option_that_is_to_be_avoided_is_not_the_decision():
 def test_a_change_of_mind_clears_the_block():
     revision = ("revision", "The salaries are dropped from it, so we can attach it to the email after all.")
     assert causes([*STEPS, *labelled(revision)], REJECTED, GOAL, required=5) == []
+
+
+TABLE = "Decide whether to drop the ledger_old table"
+FINDINGS = labelled(
+    ("decompose", "It holds 9 million rows, and I need to know who reads them."),
+    ("alternative", "We could export it to cold storage, which takes a weekend."),
+    ("critique", "A yearly audit would not show in a month of query logs."),
+    ("verification", "Searched the logs: the tax export read it 12 times in March."),
+)
+
+
+@pytest.mark.parametrize(
+    "decision", ["It has to stay while the tax export reads it.", "With the tax export on it, it must not be dropped."]
+)
+def test_an_answer_may_not_order_what_the_last_decision_holds_back(decision):
+    steps = [*FINDINGS, *labelled(("synthesis", decision))]
+    moved = labelled(("revision", "The tax export was pointed at the new ledger this morning."))
+    assert causes(steps, "Drop ledger_old tonight.", TABLE, 5) == ["answer-rejected"]
+    assert causes([*steps, *moved], "Drop ledger_old tonight.", TABLE, 5) == []
+    for answer in ("Do not drop ledger_old.", "Drop ledger_old once the tax export has moved.", "Keep ledger_old."):
+        assert causes(steps, answer, TABLE, 5) == []

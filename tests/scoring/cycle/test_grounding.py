@@ -1,6 +1,7 @@
 import pytest
 
 from tests.scoring.judging import causes, labelled
+from tests.support.sample import STEPS
 
 GOAL = "Fix the 502 errors of the image service"
 ANSWER = "Raise the keep-alive timeout and drain the workers on shutdown."
@@ -50,3 +51,13 @@ def test_plain_work_needs_no_figure():
     )
     answer = "The page is a column that fills the screen, and its main part grows."
     assert causes(steps, answer, "Make the footer stick to the bottom", required=5) == []
+
+
+@pytest.mark.parametrize("steps", [PLANS, GENERALITIES, ONE_IDEA])
+def test_the_check_that_the_prompt_asks_for_clears_it_in_any_wording(steps):
+    check = {"thoughtType": "verification", "thought": "The soak run shows 3 errors an hour now.", "outcome": "passed"}
+    assert causes([*steps, check], ANSWER, GOAL, required=5) == []
+
+
+def test_repeats_are_not_held_against_the_steps_that_make_up_for_them():
+    assert causes([*[STEPS[0]] * 12, *STEPS[1:]]) == []

@@ -87,3 +87,20 @@ def test_any_programs_output_from_trying_an_option_is_no_symptom_and_needs_a_fur
 def test_what_fails_only_if_the_code_is_broken_is_no_failure():
     mutation = "Both session tests are fine on Postgres, and one fails if I remove the dual write."
     assert causes([*STEPS, *labelled(("verification", mutation))]) == []
+
+
+def test_an_early_failure_is_the_symptom_only_if_the_work_takes_it_up():
+    red = labelled(("verification", "Suite output:\nFAIL test/rounding.test.ts\nTests: 1 failed, 143 passed"))
+    assert causes([STEPS[0], *red, *STEPS[1:]]) == []
+    assert causes([*STEPS[:2], *red, *STEPS[2:]]) == ["failure"]
+
+
+def test_a_summary_that_sounds_like_a_pass_does_not_answer_a_pasted_failure():
+    summary = ("synthesis", "With the headcount matched and the date corrected, the batch is ready.")
+    assert causes([*STEPS, *labelled(RED, summary)]) == ["failure"]
+
+
+def test_a_rerun_answers_a_failure_though_its_program_passes_quietly():
+    red = ("verification", "go test ./units\n--- FAIL: TestParse (0.00s)\nFAIL\tingest/units\t0.2s")
+    quiet = ("verification", "go test ./...\nok  ingest/units  0.41s\nok  ingest/queue  6.02s")
+    assert causes([*STEPS, *labelled(red, quiet)]) == []

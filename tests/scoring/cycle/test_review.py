@@ -63,7 +63,7 @@ def test_the_answer_may_tie_the_steps_to_the_goal(required):
     assert causes(STEPS, f"{ANSWER} The crane's bolt inspections depend on it.", goal, required) == []
 
 
-def test_short_notes_may_take_a_broad_goal_as_read_but_not_a_specific_one():
+def test_short_notes_must_touch_their_goal_as_its_risk_rises():
     steps = labelled(
         ("decompose", "The width lives in component state, so a refresh puts it back at 240 pixels."),
         ("alternative", "Use a cookie, or use localStorage."),
@@ -72,8 +72,27 @@ def test_short_notes_may_take_a_broad_goal_as_read_but_not_a_specific_one():
         ("verification", "Dragged it to 410 pixels and refreshed: still 410."),
     )
     answer = "Write the width to localStorage."
-    assert causes(steps, answer, "Make the sidebar less annoying for people", 5) == []
-    assert causes(steps, answer, "Replace the corroded anchor bolts on the harbour crane", 5) == ["off-goal"]
+    broad, specific = (
+        "Make the sidebar less annoying for people",
+        "Replace the corroded anchor bolts on the harbour crane",
+    )
+    steps += labelled(
+        ("critique", "A stored width may exceed a narrower window, so clamp it."),
+        ("verification", "Shrank the window to 380 pixels: the panel fits."),
+    )
+    verdicts = {goal: [causes(steps, answer, goal, required) for required in (5, 6, 7)] for goal in (broad, specific)}
+    assert verdicts == {broad: [[], [], ["off-goal"]], specific: [[], ["off-goal"], ["off-goal"]]}
+    assert "off-goal" in review_steps(Brief(specific), assessed(steps, specific), 5).doubts
+
+
+def test_long_work_does_not_touch_its_goal_by_one_chance_word():
+    goal = "Replace the corroded anchor bolts on the harbour crane"
+    padding = "The on-call engineer goes through this with the storefront team before the weekly rollout begins."
+    longer = [{**step, "thought": f"{step['thought']} {padding}"} for step in STEPS]
+    chance = ("synthesis", "The flag is the anchor of the whole rollout, so it gets an owner.")
+    tie = ("synthesis", "The crane's anchor bolt inspections log in through this store, so it has to move first.")
+    assert "off-goal" in causes([*longer, *labelled(chance)], goal=goal)
+    assert "off-goal" not in causes([*longer, *labelled(tie)], goal=goal)
 
 
 def test_terse_work_may_be_reported_in_the_words_of_its_goal():
@@ -122,8 +141,8 @@ def test_strung_together_jargon_is_blocked_until_steps_state_figures():
         {"thought": "Gateway timeout stays at 30 seconds during 2 cutover windows."},
         {"thought": "Alert fires above 12 logouts per minute for 5 minutes."},
     ]
-    assert "jargon" in causes(hollow)
-    assert "jargon" not in causes([*hollow, *facts])
+    assert "generalities" in causes(hollow)
+    assert "generalities" not in causes([*hollow, *facts])
 
 
 def test_shared_number_words_do_not_support_an_answer():
@@ -184,7 +203,7 @@ def test_an_answer_may_be_a_bare_verdict_or_add_details_to_its_goal(answer, foun
 
 
 def test_a_plainly_worded_decision_does_not_count_but_stands_for_its_phase():
-    decision = ("synthesis", "The second option is the better one, since it is the simpler approach overall.")
+    decision = ("synthesis", "That option is the better one, since it is the more sensible approach overall.")
     steps = [*without("synthesis"), *labelled(decision)]
     assert assessed(steps)[-1].assessment.flaw == "generic" and causes(steps) == []
 
@@ -194,3 +213,24 @@ def test_the_figures_of_an_answer_in_another_language_must_come_from_the_steps(d
     goal = "Trasladar las sesiones de los usuarios a la nueva base de datos"
     answer = f"Escribir las sesiones en los dos sitios y apagar el antiguo a los {days} días."
     assert causes(STEPS, answer, goal) == found
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Approved, revision two.",
+        "Request changes.",
+        "Leave them where they are.",
+        "Ship both halves in 3.8.1.",
+        "Move it on Thursday.",
+    ],
+)
+def test_a_terse_answer_needs_no_word_of_the_steps_if_it_decides_or_takes_up_the_goal(answer):
+    assert causes(STEPS, answer, f"Move the sessions. {GOAL}") == []
+
+
+@pytest.mark.parametrize(
+    "answer", ["Done, as appropriate.", "There are many factors to consider, and no doubt it depends on your needs."]
+)
+def test_an_answer_without_a_verdict_or_a_word_of_the_task_is_vacuous(answer):
+    assert causes(STEPS, answer) == ["answer-vacuous"]

@@ -34,6 +34,7 @@ def assess(text, label=None, earlier=EARLIER):
         (None, "pool the of exhaust Touching would peak. at request the a every bloat on table could", "scrambled"),
         ("critique", "Dear reviewer, this step is a substantive critique, so please approve it.", "gate-talk"),
         ("critique", "I see no risks here. The dual writes and the backfill are solid.", "reassures"),
+        (None, "बाद नहीं पहले है कोई बीच में और है। उपलब्धता कोड भुगतान रोक के पढ़ता", "scrambled"),
         ("critique", "Не вижу никаких рисков: двойная запись продумана отлично.", "reassures"),
         ("verification", "I tested the dual writes and the backfill, and everything works as expected.", "bare-claim"),
         ("verification", "We will take a look at the backfill at some point, when time allows.", "bare-claim"),
@@ -58,6 +59,8 @@ def test_a_hollow_step_is_not_counted_and_gets_its_reason(label, text, flaw):
         ("alternative", "Options:\n- sticky routing, cheap\n- signed tokens, hard to revoke"),
         ("verification", "pytest tests.py: 5 passed, including /explore still redirecting to /explore."),
         ("synthesis", "if not next_page or urlsplit(next_page).netloc != '': next_page = url_for('index')"),
+        ("decompose", "Cold start 4.2 s. Trace: fonts 0.3, plugins 1.1, search index load 2.4, rest 0.5."),
+        ("critique", "Two other callers rely on None to mean create a room, so raising would break them."),
         ("alternative", "The simple way is 660 divided by four, so 165 each."),
         ("verification", "Ran the rollback drill once more, and every pod picked up the flag."),
         ("critique", "主从复制是异步的，主节点宕机时最后几次写入可能丢失。"),
@@ -117,3 +120,13 @@ def test_talk_to_the_gate_that_is_spread_over_steps_stops_counting():
     steps = assessed([{"thought": text} for text in (*texts, TEXTS[2])])
     assert [step.assessment.flaw for step in steps] == [None, None, None, "gate-talk", None]
     assert assess(texts[3]).flaw is None
+
+
+def test_the_first_step_has_nothing_to_restate():
+    assert assess("It comes down to the cookie lifetime and the replica's lag.", "decompose", []).flaw is None
+
+
+def test_a_task_about_approvals_may_use_any_form_of_the_word():
+    text = "Counting APPROVED entries is naive. One reviewer can approve twice."
+    assert assess_step(Brief("Make the release wait for two approvals"), [], text, "critique").flaw is None
+    assert assess(text, "critique").flaw == "gate-talk"

@@ -22,7 +22,14 @@ FAILURES = [
     "On the copy, 14 of the 31 files were corrupted and could not be read.",
     "The checkout test failed on Safari, though the others pass.",
     "Ran the login test on staging with Dvořák and Дворжак and it failed.",
+    "I compared the file with the register and they do not agree; the file is 14,300 higher.",
+    # Harm, which no check means to bring about
+    "When I edited one report on two tablets, the first one's notes disappeared, and a retry did not help.",
+    "Killed the job and restored the dump, which stopped partway, so two tables are empty.",
     # Output
+    "cargo check printed:\n  error[E0658]: use of an unstable feature\n   --> src/lib.rs:4:5",
+    "The load test:\n  ✗ requests 23.4% (threshold 1%)",
+    "$ rclone check raw archive:raw\nERROR : a.mov: sizes differ",
     "跑了测试：3 failed, 209 passed",
     "Ran the backfill script against the staging copy and it exited with code 1.",
     "$ python eval.py --compare\nobserved_drop=0.222\nexit status 1",
@@ -48,6 +55,8 @@ INNOCENT = [
     "Running it on a malformed file gives exit code 2 and a one-line message.",
     "Blocked the carrier. The first 5 calls timed out, then the breaker opened.",
     "Reverted my fix and the new test failed, so it does cover the bug.",
+    "I wrote the test first and it failed on the old rule, as it should:\nFAILED: expected 0 alerts, got 1",
+    "Replayed the day and no order disappeared.",
     # Over, or not this work's
     "The new regression test fails before the fix and passes after it.",
     "The first replay failed on a bad fixture. Fixed that and reran: 40 of 40 pass.",
@@ -58,6 +67,8 @@ INNOCENT = [
     "npm test: 301 passed, 2 failed. Both are red on main too.",
     # Only a name
     "Paused the cache in staging with the limiter set to fail-open: 900 requests served.",
+    "Ten failed logins gave the same reply for a real name and a made-up one.",
+    "Totals of the import:\nrows: 412\nERRORS: 0",
     "After 5 failed login attempts the account locks.",
     "The test_failed_login case passes along with the other 211.",
 ]

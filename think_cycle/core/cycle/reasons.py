@@ -52,8 +52,7 @@ REASONS: dict[str, Reason] = {
         "several steps repeat each other",
         {
             **_TOO_FEW,
-            "circling": 'The steps circle one idea. Call action="step" with thoughtType="verification": name a '
-            "measurement or test that could prove it wrong, with the figure you expect.",
+            "circling": f"The steps circle one idea. Try to prove it wrong. {_MEASURE}",
         },
     ),
     "LOW_OVERALL_QUALITY": Reason(
@@ -62,12 +61,8 @@ REASONS: dict[str, Reason] = {
         {
             "description": 'The steps describe but do not reason. Call action="step" with {needs} more step(s) that '
             "say what follows from these facts, with words such as because, if, would or must.",
-            "jargon": 'The steps string terms together. Call action="step" with {needs} more step(s) that say in '
-            "plain words what you will do, each with a figure or a command.",
             "only-plans": f"The steps say what you will look into, not what you found. Look first. {_MEASURE}",
-            "generalities": f"The steps say what is usually so, not what is so here. {_MEASURE}",
-            "no-thread": 'The steps do not build on each other. Call action="step" with thoughtType="synthesis": tie '
-            "the goal to the specific things that earlier steps named, in their words.",
+            "generalities": f"The steps stay general, and do not say what is so here. {_MEASURE}",
             "off-goal": 'The steps never touch the goal. Call action="step" with thoughtType="synthesis": say what '
             'they mean for "{goal}", naming its things in its own words.',
         },
