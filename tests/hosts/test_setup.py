@@ -279,7 +279,7 @@ FLASK = {
         (
             {"manage.py": "import django", "shop/migrations/1.py": ""},
             ["python manage.py migrate shop", "django-admin migrate", "python -m django migrate"],
-            ["python manage.py migrate --plan", "./manage.py migrate shop --check"],
+            ["python manage.py migrate --plan", "./manage.py migrate shop --check", "django-admin migrate --plan"],
         ),
         (
             {"package.json": '{"scripts": {"migrate": "node up.js", "migrate:new": "node new.js"}}'},

@@ -3,14 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from think_cycle.cli.setup.survey import Survey
-
-# With these options, the command only shows what it would do.
-_ONLY_LOOKS = {
-    "manage.py migrate*": ("--plan", "--check"),
-    "alembic upgrade*": ("--sql",),
-    "flask db upgrade*": ("--sql",),
-}
+from think_cycle.cli.setup.survey import ONLY_LOOKS, Survey
 
 
 def proposed_policy(project: str) -> str:
@@ -28,7 +21,7 @@ def _lines(survey: Survey) -> Iterator[str]:
         yield from ("", "[[rules]]", f'name = "{area.name}"', f"paths = {_listed(area.paths)}")
         if area.commands:
             yield f"commands = {_listed(area.commands)}"
-        if looks := [f"{each[:-1]} {option}" for each in area.commands for option in _ONLY_LOOKS.get(each, ())]:
+        if looks := [f"{each[:-1]} {option}" for each in area.commands for option in ONLY_LOOKS.get(each, ())]:
             yield f"except = {_listed(looks)}"
         yield 'risk = "high"'
         # A suite that passes whatever these files hold would make an approval read as observed.

@@ -19,13 +19,19 @@ _MOST_FOLDERS_NAMED = 4
 _LONGEST_READ = 1_000_000
 _PYTHON = "python" if sys.platform == "win32" else "python3"
 
+_DJANGO = ["manage.py migrate*", "django-admin migrate*", "django migrate*"]
+# With these options, the command only shows what it would do.
+ONLY_LOOKS = {
+    **dict.fromkeys(_DJANGO, ("--plan", "--check")),
+    **dict.fromkeys(("alembic upgrade*", "flask db upgrade*", "manage.py db upgrade*"), ("--sql",)),
+}
 _MIGRATION_FOLDERS = ("migrations", "db/migrate", "db/migration", "db/changelog", "alembic/versions", "drizzle")
 # By a file that shows that the tool is in use and, after a colon, a word that it must hold.
 _MIGRATION_COMMANDS = {
     "env.py:flask": ["flask db upgrade*"],
     "env.py:alembic": ["alembic upgrade*"],
     "alembic.ini": ["alembic upgrade*"],
-    "manage.py:django": ["manage.py migrate*", "django-admin migrate*", "django migrate*"],
+    "manage.py:django": _DJANGO,
     "manage.py:MigrateCommand": ["manage.py db upgrade*"],
     "schema.prisma": ["prisma migrate deploy*", "prisma migrate dev*"],
     "knexfile.*": ["knex migrate:latest*", "knex migrate:up*"],
