@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tests.support.inprocess import Agent
 from tests.support.sample import STEPS, approved, conclude, worked
 from think_cycle.base.errors import Refusal
+from think_cycle.importers.bundle import Bundle
 from think_cycle.service.transfer.imports import import_file
 
 SAMPLES = Path(__file__).parent.parent / "support" / "samples" / "think-mcp"
@@ -145,3 +146,30 @@ def test_a_file_with_any_one_value_wrong_is_imported_or_refused_whole(tmp_path_f
             assert not list(folder.rglob("*.jsonl"))
         for each in agent.call("think_session", action="list")["sessions"]:
             assert not agent.call("think_session", action="export", sessionId=each["sessionId"]).error
+
+
+def with_a_secret(user):
+    url = "postgres://app:hunter2-very-long@db/shop"
+    cycles, lessons = load("cycle_sessions.json"), load("insights.json")
+    cycle = cycles["sessions"][0]
+    cycle |= {"goal": f"Move {url}", "finalApprovedAnswer": f"Use {url}", "completedAt": 1798188879700}
+    cycle["thoughts"][0]["thought"] = f"Connected to {url}"
+    lessons["winningPaths"][0]["summary"] = f"It was {url}"
+    for name, content in (("cycles.json", cycles), ("lessons.json", lessons)):
+        (user.project / name).write_text(json.dumps(content))
+    return "cycles.json", "lessons.json"
+
+
+def test_secrets_in_another_servers_files_are_not_stored(user):
+    assert user.run("import", *with_a_secret(user)).returncode == 0
+    stored = b"".join(path.read_bytes() for path in user.data.rglob("*") if path.is_file())
+    assert b"app:***@db" in stored and b"hunter2" not in stored
+
+
+def test_what_was_imported_with_its_secrets_is_not_imported_again(user):
+    files = with_a_secret(user)
+    with Agent(user.data) as agent:
+        with pytest.MonkeyPatch.context() as as_released:
+            as_released.setattr(Bundle, "masked", lambda bundle: bundle)
+            assert import_file(agent.workspace, user.project / files[0]).sessions == 2
+        assert import_file(agent.workspace, user.project / files[0]).unchanged == 2

@@ -2,16 +2,17 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from think_cycle.base.errors import Refusal
 from think_cycle.base.jsontext import BadJson, json_values
 from think_cycle.base.limits import IMPORT_BYTES
+from think_cycle.base.masking import mask_json
 from think_cycle.base.settings import decode_text
 from think_cycle.base.text import digest
-from think_cycle.core.events import Event, Started
+from think_cycle.core.events import Event, Started, dump_event, load_events
 from think_cycle.core.insights import Insight
 
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -30,6 +31,17 @@ class ImportedSession:
 class Bundle:
     sessions: Sequence[ImportedSession] = ()
     insights: Sequence[Insight] = ()  # those that no session of the bundle leaves by itself
+
+    def masked(self) -> "Bundle":
+        """Other servers store secrets as they were sent."""
+        return Bundle(
+            [replace(each, events=load_events(list(map(masked_event, each.events)))) for each in self.sessions],
+            [Insight.model_validate(mask_json(each.model_dump(mode="json"))) for each in self.insights],
+        )
+
+
+def masked_event(event: Event) -> dict[str, Any]:
+    return dict(mask_json(dump_event(event)))
 
 
 @dataclass

@@ -26,7 +26,8 @@ def read_source(source: Source, others: Sequence[Importer]) -> tuple[str, Bundle
         if importer is None:
             names = ", ".join(dict.fromkeys(each.name for each in importers))
             raise Refusal(f"its content is in none of the formats that can be imported ({names})")
-        bundle = importer.read(source)
+        # Our own export must come back as it was stored.
+        bundle = importer.read(source) if importer is OWN_EXPORT else importer.read(source).masked()
         for session in bundle.sessions:
             _check(session)
     except UnknownEvent as unknown:

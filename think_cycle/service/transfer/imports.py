@@ -8,10 +8,10 @@ from pathlib import Path
 from storage.protocol import DamagedLog, is_log_name
 from think_cycle.base.errors import Refusal
 from think_cycle.base.text import digest
-from think_cycle.core.events import Branched, Concluded, Configured, Event, Noted, Started, dump_event
+from think_cycle.core.events import Branched, Concluded, Configured, Event, Noted, Started
 from think_cycle.core.insights import Insight
 from think_cycle.core.session import Draft, Session
-from think_cycle.importers.bundle import Bundle, ImportedSession, Source
+from think_cycle.importers.bundle import Bundle, ImportedSession, Source, masked_event
 from think_cycle.importers.registry import read_source
 from think_cycle.service import insights, sessions
 from think_cycle.service.transfer.divergence import kept_apart
@@ -101,8 +101,10 @@ def _missing(session: Session, events: list[Event]) -> list[Event]:
 
 
 def _identity(event: Event) -> str:
-    """These take their time from a note, and a time without a zone reads differently once the machine's has changed."""
-    return digest(dump_event(event.model_copy(update={"at": ""}) if isinstance(event, Branched | Concluded) else event))
+    """The same for one that an earlier release imported with its secrets."""
+    # These take their time from a note, and a time without a zone reads differently once the machine's has changed.
+    is_undated = isinstance(event, Branched | Concluded)
+    return digest(masked_event(event.model_copy(update={"at": ""}) if is_undated else event))
 
 
 def _settle_id(workspace: Workspace, item: ImportedSession) -> str:
