@@ -113,3 +113,9 @@ def test_settings_that_powershell_saved_as_utf_16_are_read(project):
     (project / ".env").write_text(f"DATABASE_URL={FAR}\r\n", encoding="utf-16")
     (stake,) = stakes("prisma migrate reset", project)
     assert "db.example.org" in stake.names
+
+
+@pytest.mark.parametrize("line", ["python manage.py migrate shop zero", "rails db:rollback STEP=3"])
+def test_how_far_a_rollback_goes_is_not_named_as_a_thing_that_it_drops(project, line):
+    (stake,) = stakes(line, project)
+    assert [loss.target for loss in stake.losses] == [""] and "database" in stake.names

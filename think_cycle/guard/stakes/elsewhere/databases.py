@@ -13,15 +13,16 @@ _FRAMEWORKS = ("databases.framework-reset", "databases.roll-back", "databases.fr
 
 def changed(question: Question) -> list[Loss]:
     program, arguments = question.command.program, question.arguments
-    things = question.match.things
+    things, is_framework = question.match.things, question.match.rule in _FRAMEWORKS
     if SQL_DIALECTS.get(program) == "sqlite":
         return _in_file(question, things)
     if program in ("dropdb", "dropuser"):
         things = [*arguments.operands]
-    elif not things and program not in ("redis-cli", "pg_restore", "mongorestore", "curl"):
+    # A framework's operands say how far it goes, as in "zero" or "STEP=3", and not what it drops.
+    elif not things and not is_framework and program not in ("redis-cli", "pg_restore", "mongorestore", "curl"):
         things = [each for each in objects_of(question, "--topic") if "://" not in each]
     database = database_of(question.command)
-    project = folder_name(question) if question.match.rule in _FRAMEWORKS else ""
+    project = folder_name(question) if is_framework else ""
     losses = named(question, things, {**database.places, "project": project}, risk="low" if database.is_local else "")
     remark = f", and which database that is cannot be known: {database.why_unknown}" if database.why_unknown else ""
     more = () if any(things) or database.name or database.file else ("database", "keys")
