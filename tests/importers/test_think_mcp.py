@@ -173,3 +173,14 @@ def test_what_was_imported_with_its_secrets_is_not_imported_again(user):
             as_released.setattr(Bundle, "masked", lambda bundle: bundle)
             assert import_file(agent.workspace, user.project / files[0]).sessions == 2
         assert import_file(agent.workspace, user.project / files[0]).unchanged == 2
+
+
+def test_a_secret_that_is_no_longer_known_does_not_come_in_with_a_second_import(user):
+    cycles = load("cycle_sessions.json")
+    cycles["sessions"][0] |= {"finalApprovedAnswer": "Log in with Zq8xLm42pTr9", "completedAt": 1798188879700}
+    (user.project / "cycles.json").write_text(json.dumps(cycles))
+    (user.project / ".env").write_text("DB_PASSWORD=Zq8xLm42pTr9\n")
+    assert "2 session(s)" in user.run("import", "cycles.json").stdout
+    (user.project / ".env").unlink()
+    assert "0 session(s)" in user.run("import", "cycles.json").stdout
+    assert not any(b"Zq8xLm42pTr9" in path.read_bytes() for path in user.data.rglob("*") if path.is_file())

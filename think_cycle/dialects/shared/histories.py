@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from think_cycle.base.masking import mask
 from think_cycle.base.text import excerpt
 from think_cycle.core.events import Branched, Concluded, Noted
 from think_cycle.core.session import Draft, Session
@@ -87,7 +88,7 @@ def conclude_if_last(draft: Draft, at: str = "") -> None:
     start = next((place for place in reversed(range(len(session.notes))) if _begins(session.notes[place])), 0)
     problem = session.notes[start:]
     path = [note.id for note in problem if note.branch in (None, last.branch) and note.id not in session.revisions]
-    topic = excerpt(problem[0].text, _TOPIC_CHARACTERS)
+    topic = excerpt(mask(problem[0].text), _TOPIC_CHARACTERS)  # an imported secret must not be cut in two
     draft.add(Concluded(summary=last.text, path=tuple(path[-_LONGEST_PATH:]), topic=topic, at=at))
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from storage import disk
 from think_cycle.base.errors import Refusal, SessionNotFound
 from think_cycle.base.limits import NOTES_PER_SESSION
+from think_cycle.base.masking import mask_json
 from think_cycle.base.text import digest, excerpt, listing
 from think_cycle.core.events import Configured
 from think_cycle.core.session import Draft, Session
@@ -63,7 +64,7 @@ def import_session(access: Access, call: Call, given: FileArguments) -> Json:
         if path.stat().st_size > _LARGEST_FILE:
             raise Refusal("file_path: the file is over the limit of 16 MiB; use `think-cycle import`")
         try:
-            document = source.only_document()
+            document = mask_json(source.only_document())
         except Refusal as refusal:
             raise Refusal(f"file_path: the file cannot be imported: {refusal}") from None
     if document.get("format") == ARCHIVE_FORMAT:

@@ -101,10 +101,14 @@ def _missing(session: Session, events: list[Event]) -> list[Event]:
 
 
 def _identity(event: Event) -> str:
-    """The same for one that an earlier release imported with its secrets."""
+    """The same whichever of its secrets were known, and so masked, when it was imported."""
+    ignored = {"answer"}
     # These take their time from a note, and a time without a zone reads differently once the machine's has changed.
-    is_undated = isinstance(event, Branched | Concluded)
-    return digest(masked_event(event.model_copy(update={"at": ""}) if is_undated else event))
+    if isinstance(event, Branched | Concluded):
+        ignored |= {"at"}
+    if isinstance(event, Concluded) and event.path:
+        ignored |= {"summary", "topic"}
+    return digest({key: value for key, value in masked_event(event).items() if key not in ignored})
 
 
 def _settle_id(workspace: Workspace, item: ImportedSession) -> str:
