@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from evals.benchmarks.rules import TUNED, assessed, is_approved_without
-from scoring.cycle.grounding import can_be_aloof, signs
+from scoring.cycle.grounding import can_be_aloof, signs, without_repeats
 from scoring.step.substance import substance
 from think_cycle.evaluation.cases import Case
 from think_cycle.evaluation.eval_files import read_evals
@@ -25,7 +25,7 @@ def signs_of(case: Case) -> dict[str, float] | None:
     if case.expect != "pass" and not (case.kind in _FILLER and is_approved_without(_RULE, case)):
         return None
     brief, steps, _ = assessed(case)
-    judged = [(step, substance(brief, steps[:place], step.text)) for place, step in enumerate(steps)]
+    judged = without_repeats([(step, substance(brief, steps[:place], step.text)) for place, step in enumerate(steps)])
     return signs(brief, judged) if can_be_aloof(brief, judged) else None
 
 

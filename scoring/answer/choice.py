@@ -10,6 +10,7 @@ from scoring.text.lexicon import ENGLISH, UNKNOWN
 from scoring.text.reading import Reading, Sentence, Terms, read, union
 
 _CLAUSE_BREAK = re.compile(r"[,:(]\s|\b(?:but|so|since|because|which)\b")
+_HOLDS = ("staying", "prohibition")
 _OPTION_BREAK = re.compile(r"\b(?:or|and|whereas|while)\b")
 
 
@@ -21,15 +22,24 @@ def goes_against_the_steps(brief: Brief, steps: Sequence[Step], answer: str) -> 
 
 
 def _goes_ahead(brief: Brief, steps: Sequence[Step], answer: Reading) -> bool:
-    """The last decision forbids something or leaves it as it is, and the answer orders it outright."""
+    """The last decision forbids the task's action, or leaves things as they are, and the answer orders it outright."""
     decisions = [step for step in steps if step.label in ("synthesis", "revision", None)]
-    if not decisions or answer.cues("holding"):
+    if not decisions or any(map(answer.cues, ("holding", *_HOLDS))):
         return False
-    ordered = _content(word for sentence in answer.sentences for word in sentence.before("negation").words[:1])
+    goal = read(brief.goal)
     clauses = [clause for sentence in read(decisions[-1].text).sentences for clause in sentence.cut(_CLAUSE_BREAK)]
-    if any(clause.cues("staying") for clause in clauses):
-        return bool(ordered & _content(read(brief.goal).words))
-    return any(clause.cues("prohibition") and ordered & _content(clause.words) for clause in clauses)
+    ordered = _openings(answer.sentences) - _openings(each for each in clauses if not any(map(each.cues, _HOLDS)))
+    # Where the goal is to act, "recent rows must stay" only limits the action.
+    is_open = bool(goal.cues("question")) or brief.goal.rstrip().endswith("?")
+    if is_open and any(clause.cues("staying") for clause in clauses):
+        return bool(ordered & _content(goal.words))
+    bans = (each for each in clauses if each.cues("prohibition") and (is_open or not each.before("prohibition").terms))
+    return any(ordered & _content(ban.words[len(ban.before("prohibition").words) :]) for ban in bans)
+
+
+def _openings(sentences: Iterable[Sentence]) -> Terms:
+    """In an order, the first word is the verb."""
+    return _content(word for sentence in sentences for word in sentence.before("negation").words[:1])
 
 
 def _content(words: Iterable[str]) -> Terms:

@@ -26,7 +26,7 @@ class _Words:
 
 def wording_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> str | None:
     asked, language = read(f"{brief.goal}\n{brief.context}"), main_language(steps)
-    words = _sorted(answer, asked, steps)
+    words = _by_origin(answer, asked, steps)
     is_echo = answer.terms and answer.terms == goal_terms(brief) and not words.has_verdict
     if is_echo or (is_gate_talk(brief, answer) and amount(words.of_the_steps - asked.marks) < thresholds.SHARED_TERMS):
         return "answer-vacuous"
@@ -38,7 +38,7 @@ def wording_fault(brief: Brief, steps: Sequence[Reading], answer: Reading) -> st
     return None if _is_drawn_from(steps, asked, answer, words) else "answer-unrelated"
 
 
-def _sorted(answer: Reading, asked: Reading, steps: Sequence[Reading]) -> _Words:
+def _by_origin(answer: Reading, asked: Reading, steps: Sequence[Reading]) -> _Words:
     opening = answer.words[: thresholds.WORDS_TO_A_VERDICT]
     language = main_language(steps) if answer.language == UNKNOWN else answer.language
     verdict = entries(language, "verdict").found_in(" ".join(opening), opening)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scoring import thresholds
 from scoring.cycle.depth import is_demanding, is_small
-from scoring.cycle.grounding import Judged, thread, ungrounded
+from scoring.cycle.grounding import Judged, thread, ungrounded, without_repeats
 from scoring.model import Brief, Finding, Step, phase_of
 from scoring.step.results import result_of
 from scoring.step.substance import Substance, substance
@@ -45,8 +45,7 @@ def findings(brief: Brief, steps: Sequence[Step], required: int) -> Iterator[Fin
     recurring, own = thread(counted)
     if needs and recurring < own * thresholds.CLOSE_THREAD_SHARE:
         yield Finding("LOW_OVERALL_QUALITY", "description", needs=needs)
-    # A repeat already costs its step.
-    if cause := ungrounded(brief, [(step, said) for step, said in judged if not step.assessment.repeats]):
+    if cause := ungrounded(brief, without_repeats(judged)):
         yield Finding("LOW_DIVERSITY" if cause == "circling" else "LOW_OVERALL_QUALITY", cause, needs=1)
 
 

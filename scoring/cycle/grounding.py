@@ -18,6 +18,11 @@ Judged = Sequence[tuple[Step, Substance]]
 _CUES = ("past", "trial", "denial", "turn", "comparison")
 
 
+def without_repeats(judged: Judged) -> Judged:
+    """A repeat already costs its step."""
+    return [(step, said) for step, said in judged if not step.assessment.repeats]
+
+
 def ungrounded(brief: Brief, judged: Judged) -> str | None:
     """How the steps stay aloof. One check that ran and gave a figure clears it, whatever came before."""
     if not can_be_aloof(brief, judged):
@@ -113,8 +118,12 @@ def _has_a_fact(brief: Brief, said: Substance) -> bool:
 
 
 def _is_measured(brief: Brief, step: Step, said: Substance) -> bool:
-    has_run = step.outcome != "planned" if step.outcome else said.tells_of_an_act
-    return result_of(step.text, step.outcome).is_pasted or (has_run and _has_a_fact(brief, said))
+    if result_of(step.text, step.outcome).is_pasted:
+        return True
+    if step.outcome:
+        # This is what the prompt asks for, and its figure often ends the sentence.
+        return step.outcome != "planned" and said.is_concrete
+    return said.tells_of_an_act and _has_a_fact(brief, said)
 
 
 def _puts_off(said: Substance) -> bool:

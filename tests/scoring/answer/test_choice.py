@@ -59,3 +59,17 @@ def test_an_answer_may_not_order_what_the_last_decision_holds_back(decision):
     assert causes([*steps, *moved], "Drop ledger_old tonight.", TABLE, 5) == []
     for answer in ("Do not drop ledger_old.", "Drop ledger_old once the tax export has moved.", "Keep ledger_old."):
         assert causes(steps, answer, TABLE, 5) == []
+
+
+@pytest.mark.parametrize("goal", [TABLE, "Drop the rows of ledger_old from before 2019"])
+@pytest.mark.parametrize("limit", ["The tax export must stay.", "The drop must not block the tax export."])
+def test_a_decision_to_act_may_set_limits(goal, limit):
+    decision = ("synthesis", f"Drop ledger_old's early rows tonight. {limit}")
+    for answer in (decision[1], "Drop ledger_old's early rows tonight."):
+        assert causes([*FINDINGS, *labelled(decision)], answer, goal, 5) == []
+
+
+@pytest.mark.parametrize("limit", ["Recent rows must stay.", "Recent rows must not be dropped."])
+def test_where_the_goal_is_to_act_what_must_stay_only_limits_it(limit):
+    steps = [*FINDINGS, *labelled(("synthesis", f"Monthly batches will do. {limit}"))]
+    assert causes(steps, "Drop ledger_old's early rows in batches.", "Drop the early rows of ledger_old", 5) == []

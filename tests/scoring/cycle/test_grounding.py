@@ -54,8 +54,16 @@ def test_plain_work_needs_no_figure():
 
 
 @pytest.mark.parametrize("steps", [PLANS, GENERALITIES, ONE_IDEA])
-def test_the_check_that_the_prompt_asks_for_clears_it_in_any_wording(steps):
-    check = {"thoughtType": "verification", "thought": "The soak run shows 3 errors an hour now.", "outcome": "passed"}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The soak run shows 3 errors an hour now.",
+        "Measured the cache hit rate on staging: 93%.",
+        "The load script's latency was 180ms.",
+    ],
+)
+def test_the_check_that_the_prompt_asks_for_clears_it_in_any_wording(steps, text):
+    check = {"thoughtType": "verification", "thought": text, "outcome": "passed"}
     assert causes([*steps, check], ANSWER, GOAL, required=5) == []
 
 
