@@ -92,9 +92,9 @@ def _may_count(match: "Match") -> bool:
     """Asking git first is cheaper than loading all that finds stakes."""
     if match.rule != "databases.migration":
         return True
-    from think_cycle.guard.stakes.migrations.new import new_migrations
+    from think_cycle.guard.stakes.migrations.new import follows_a_generator, new_migrations
 
-    return bool(new_migrations(match.command))
+    return follows_a_generator(match.command) or bool(new_migrations(match.command))
 
 
 def _of_policies(context: Context, commands: "list[Command]") -> list[RuleMatch]:

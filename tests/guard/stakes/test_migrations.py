@@ -207,3 +207,96 @@ def test_a_migration_of_the_agents_own_sqlite_file_is_its_own_work(shop, line):
 def test_a_task_named_migrate_passes_if_its_script_only_writes_a_migration(shop):
     write(shop, {"migrations/versions/1.py": ALEMBIC, "Makefile": "migrate:\n\tflask db migrate\n"})
     assert not Actor(shop).ask("make migrate")
+
+
+NUMBERED = [
+    *("shop/migrations/0001_initial.py", "shop/migrations/0002_note.py", "blog/migrations/0001_initial.py"),
+    *(
+        "db/migrate/20240101_a.rb",
+        "db/migrate/20240202_b.rb",
+        "sql/migrations/09_a.up.sql",
+        "sql/migrations/10_b.up.sql",
+    ),
+    *("Migrations/2024_Add.cs", "Migrations/2025_AddNote.cs", "Migrations/ShopModelSnapshot.cs"),
+]
+
+
+@pytest.mark.parametrize(
+    ("back", "forward"),
+    [
+        ("python manage.py migrate shop 0001", "python manage.py migrate shop 0002"),
+        ("django-admin migrate --noinput shop 0001_initial", "django-admin migrate --noinput blog 0001_initial"),
+        ("./manage.py migrate shop 0001 --database other", "./manage.py migrate shop 0002 --database other"),
+        ("./manage.py migrate auth 0002", "./manage.py migrate auth"),
+        ("./manage.py migrate shop --noinput 0001", './manage.py migrate shop --database "$DB"'),
+        ("migrate --a goto --b 9", "migrate --a goto --b 10"),
+        ('./manage.py migrate shop "$(cat version)"', "./manage.py migrate shop -v 0"),
+        ("bin/rails db:migrate VERSION=20240101 db:seed", "bin/rails db:migrate VERSION=20240202 db:seed"),
+        ("VERSION=20240101 rake db:migrate", "VERSION=20240202 rake db:migrate"),
+        ("rails db:migrate VERSION=0", "VERSION=20240101 rails db:migrate:status"),
+        ("migrate -path sql/migrations goto 9", "migrate -path sql/migrations goto 10"),
+        ("dotnet ef database update Add", "dotnet ef database update AddNote"),
+        ("dotnet ef database update Add --project Shop", "dotnet ef database update --project Shop"),
+    ],
+)
+def test_migrating_to_a_named_version_is_held_unless_that_is_the_latest(shop, back, forward):
+    write(shop, dict.fromkeys(NUMBERED, ""))
+    assert "undoes the migrations after" in Actor(shop).ask(back)
+    assert not Actor(shop).ask(forward)
+
+
+@pytest.mark.parametrize("words", ["migrate shop 0001", "migrate shop zero", "flush --noinput"])
+def test_the_agent_may_roll_back_its_own_sqlite_file(shop, words):
+    manage = "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')"
+    write(shop, dict.fromkeys(NUMBERED, "") | {"manage.py": manage, "shop/settings.py": SETTINGS})
+    Actor(shop).script("""python3 -c 'import sqlite3; sqlite3.connect("app.db").execute("create table a (b)")'""")
+    assert not Actor(shop).ask(f"python manage.py {words}")
+    assert "file app.db" in Actor(shop, "another").ask(f"python manage.py {words}")
+    assert "db1" in Actor(shop).ask(f"DATABASE_URL=postgresql://db1/shop python manage.py {words}")
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "Windows"])
+@pytest.mark.parametrize(
+    ("line", "name", "table", "column"),
+    [
+        (
+            "./manage.py makemigrations && ./manage.py migrate",
+            "my shop/models.py",
+            "class {}(models.Model):",
+            "    {} = models.CharField(max_length=9)",
+        ),
+        (
+            "alembic revision -m Tidy --autogenerate; alembic upgrade head",
+            "app/models/user.py",
+            "class {}(Base):",
+            "    {}: Mapped[str] = mapped_column(String(9))",
+        ),
+        (
+            "flask db migrate && flask db upgrade",
+            "models.py",
+            "class {}(db.Model):",
+            "    {} = db.Column(db.String(9))",
+        ),
+        (
+            "npx drizzle-kit generate && npx drizzle-kit migrate",
+            "src/db/schema.ts",
+            "export const {} = pgTable('a', {{",
+            "  {}: varchar({{ length: 9 }}),",
+        ),
+    ],
+    ids=["Django", "Alembic", "Flask", "Drizzle"],
+)
+def test_a_migration_that_the_line_generates_drops_what_has_gone_from_the_models(
+    shop, line, name, table, column, saved
+):
+    def declare(*names, length="9"):
+        lines = [(table if each.istitle() else column).format(each) for each in names]
+        write(shop, {name: saved("\n".join(["", *lines, ""]).replace("9", length))})
+
+    declare("User", "name", "bio", "Coupon")
+    run(f"git add '{name}'; git commit -qm Models; git push -qf origin HEAD:main", shop)
+    declare("Coupon", "code", "User", "bio", "name", length="20")
+    assert not Actor(shop).ask(line)
+    declare("User", "name")
+    assert lost(line, shop) == {"bio", "coupon"}
+    assert name in Actor(shop).ask(line)

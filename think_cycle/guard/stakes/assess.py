@@ -18,6 +18,7 @@ from think_cycle.guard.stakes.local.files_at_risk import MOST_ITEMS
 from think_cycle.guard.stakes.local.git_pushes import pushed
 from think_cycle.guard.stakes.local.repository import Repository
 from think_cycle.guard.stakes.loss import UNKNOWN, Loss, Question, Unknown
+from think_cycle.guard.stakes.migrations.going_back import undone
 from think_cycle.guard.stakes.ownership import Ownership
 from think_cycle.guard.stakes.wording import described, every_target, in_brief, subject
 from think_cycle.policy.packs.matches import Match
@@ -115,6 +116,7 @@ FINDERS: dict[str, Finder] = {
     "files.sync-delete": files.synced,
     "databases": databases.changed,
     "databases.shadow": databases.shadowed,
+    "databases.to-version": undone,
     "databases.migration": _in_migrations,
     "databases.production-tests": production.tested,
     "databases.production-seed": production.seeded,

@@ -135,7 +135,10 @@ def _match(rule: "dict[str, Any]", command: Command) -> Match | None:
 
 def _operand_lines(command: Command) -> list[str]:
     """The operands, or else the lines of input. The first few may be the values of unknown options."""
-    operands, lines = command.arguments.operands, []
+    operands: list[str] = [*command.arguments.operands]
+    if command.program in ("rails", "rake"):  # these take a variable before them as they take one after
+        operands += map("=".join, command.environment.items())
+    lines = []
     for start in range(_MOST_UNKNOWN_OPTIONS):
         lines += command.input.splitlines() if command.input and not operands[start:] else [" ".join(operands[start:])]
         if start not in command.arguments.after_unknown:

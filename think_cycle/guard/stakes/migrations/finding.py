@@ -9,8 +9,8 @@ from think_cycle.guard.action import FILE_TOOL
 from think_cycle.guard.stakes.elsewhere.connections import Database, database_of, sqlite_file_of
 from think_cycle.guard.stakes.elsewhere.targets import named
 from think_cycle.guard.stakes.loss import Loss, Question
-from think_cycle.guard.stakes.migrations import in_code, in_python, in_sql
-from think_cycle.guard.stakes.migrations.new import NOT_APPLIED, new_migrations
+from think_cycle.guard.stakes.migrations import in_code, in_models, in_python, in_sql
+from think_cycle.guard.stakes.migrations.new import NOT_APPLIED, follows_a_generator, new_migrations
 from think_cycle.repo.globs import covers
 from think_cycle.shell.scripts.script import text_of
 from think_cycle.shell.sql import Destroyed
@@ -32,6 +32,8 @@ def applied(question: Question) -> list[Loss]:
         if not is_named or covers(tuple(command.words[2:]), os.path.relpath(path, folder))
         if (destroyed := _destroyed(question, path, before))
     }
+    if follows_a_generator(command) and command.folder and os.path.isdir(folder):
+        found |= in_models.removed_from_models(folder)
     if not found:
         return []
     database, file = (Database(), "") if is_named else (database_of(command), sqlite_file_of(command))

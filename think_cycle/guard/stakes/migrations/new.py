@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+from itertools import takewhile
 
 from think_cycle.base.project import git_root
 from think_cycle.guard.action import FILE_TOOL
@@ -20,6 +21,7 @@ _APPLIES = {
     "knex": "*.js *.cjs *.mjs *.ts",
     "prisma drizzle-kit dbmate goose flyway sqlx diesel supabase atlas wrangler": "*.sql",
 }
+_GENERATES = r"\b(makemigrations|revision .*--autogenerate|db migrate|drizzle-kit\S* generate)\b"
 _PATTERNS = {tool: patterns for tools, patterns in _APPLIES.items() for tool in tools.split()}
 
 
@@ -46,11 +48,28 @@ def new_migrations(command: Command) -> dict[str, str]:
         return {}
 
 
-def _changed(folder: str, patterns: list[str]) -> dict[str, str]:
-    """By path from the root, the base's commit if that has the file too."""
+def all_migrations(command: Command) -> list[str]:
+    if not (command.folder and os.path.isdir(command.folder) and git_root(command.folder)):
+        return []
+    names = map(os.fsdecode, listed(command.folder, "ls-files", "--full-name", "--exclude-standard", "-oc"))
+    return sorted(name for name in names if re.search(_FOLDER, name))
+
+
+def follows_a_generator(command: Command) -> bool:
+    """Then what it applies is not on disk yet."""
+    earlier = takewhile(lambda each: each is not command, command.line.commands)
+    return any(re.search(_GENERATES, " ".join(each.words[:20])[:2_000]) for each in earlier)
+
+
+def base_commit(folder: str) -> str:
     there = (ask(folder, "for-each-ref", "--format=%(refname)", *_BASES) or "").split()
     bases = (ask(folder, "merge-base", name, "HEAD") for name in _BASES if name in there)
-    base = next(filter(None, bases), "") or commit_of(folder, "HEAD") or ""
+    return next(filter(None, bases), "") or commit_of(folder, "HEAD") or ""
+
+
+def _changed(folder: str, patterns: list[str]) -> dict[str, str]:
+    """By path from the root, the base's commit if that has the file too."""
+    base = base_commit(folder)
     others = listed(folder, "ls-files", "--full-name", "--exclude-standard", "-o" if base else "-oc", "--", *patterns)
     options = ("--name-status", "-M100%", "--diff-filter=AM")
     fields = listed(folder, "diff-index", *options, base, "--", *patterns) if base else []
