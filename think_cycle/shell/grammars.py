@@ -89,8 +89,9 @@ _ENTRIES = {
     "make gmake": "--directory|-C= --file|-f|--makefile= --dry-run|-n|--just-print|--recon --question|-q --touch|-t "
     "--help|-h --version|-v --jobs|-j?",
     "just": "--justfile|-f= --working-directory|-d= --dry-run|-n --list|-l --show|-s --edit|-e --help|-h",
-    "manage.py django-admin django": "--database= --settings= --pythonpath= --verbosity|-v=",
-    "dotnet": "--project|-p= --startup-project= -s= --context= -c= --connection= --configuration= --framework=",
+    "manage.py django-admin django": "--database= --settings= --configuration= --schema= --pythonpath= --verbosity|-v=",
+    "dotnet": "--project|-p= --startup-project= -s= --context= -c= --connection= --configuration= --framework= "
+    "--runtime= --msbuildprojectextensionspath=",
     "alembic": "--config|-c= --name|-n= -x= .",
     "pulumi": "--stack|-s= --cwd|-C= --yes|-y --force|-f",
     "heroku": "--app|-a= --remote|-r= --confirm|-c=",

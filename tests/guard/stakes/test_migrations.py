@@ -1,5 +1,6 @@
 """What new migrations would destroy. Those in generated/ are as Alembic, Django 5.2 and Prisma 6.19 wrote them."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -193,12 +194,16 @@ SETTINGS = """DATABASES = {
 """
 
 
-@pytest.mark.parametrize("line", ["alembic upgrade head", "python manage.py migrate"])
-def test_a_migration_of_the_agents_own_sqlite_file_is_its_own_work(shop, line):
+def with_own_database(shop, settings=SETTINGS):
     manage = "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')"
-    files = {"alembic.ini": "sqlalchemy.url = sqlite:///app.db\n", "manage.py": manage, "shop/settings.py": SETTINGS}
+    files = {"alembic.ini": "sqlalchemy.url = sqlite:///app.db\n", "manage.py": manage, "shop/settings.py": settings}
     write(shop, files | {"migrations/versions/1.py": ALEMBIC})
     Actor(shop).script("""python3 -c 'import sqlite3; sqlite3.connect("app.db").execute("create table a (b)")'""")
+
+
+@pytest.mark.parametrize("line", ["alembic upgrade head", "python manage.py migrate"])
+def test_a_migration_of_the_agents_own_sqlite_file_is_its_own_work(shop, line):
+    with_own_database(shop)
     assert not Actor(shop).ask(line)
     assert "coupons" in Actor(shop, "another").ask(line)
     assert "db1" in Actor(shop).ask(f"DATABASE_URL=postgresql://db1/shop {line}")
@@ -229,30 +234,46 @@ NUMBERED = [
         ("./manage.py migrate shop 0001 --database other", "./manage.py migrate shop 0002 --database other"),
         ("./manage.py migrate auth 0002", "./manage.py migrate auth"),
         ("./manage.py migrate shop --noinput 0001", './manage.py migrate shop --database "$DB"'),
-        ("migrate --a goto --b 9", "migrate --a goto --b 10"),
+        ("migrate --a goto --b 9", "migrate --a up"),
         ('./manage.py migrate shop "$(cat version)"', "./manage.py migrate shop -v 0"),
         ("bin/rails db:migrate VERSION=20240101 db:seed", "bin/rails db:migrate VERSION=20240202 db:seed"),
         ("VERSION=20240101 rake db:migrate", "VERSION=20240202 rake db:migrate"),
         ("rails db:migrate VERSION=0", "VERSION=20240101 rails db:migrate:status"),
-        ("migrate -path sql/migrations goto 9", "migrate -path sql/migrations goto 10"),
+        ("migrate -path sql/migrations goto 9", "migrate -path sql/migrations up"),
+        ("rails db:migrate:primary VERSION=0", "rails db:migrate VERSION="),
+        ("dotnet ef database update 0 -- AddNote", "dotnet ef database update -- --environment Development"),
+        ("dotnet ef database update add --runtime linux-x64", "dotnet ef database update addnote --runtime linux-x64"),
         ("dotnet ef database update Add", "dotnet ef database update AddNote"),
         ("dotnet ef database update Add --project Shop", "dotnet ef database update --project Shop"),
     ],
 )
 def test_migrating_to_a_named_version_is_held_unless_that_is_the_latest(shop, back, forward):
     write(shop, dict.fromkeys(NUMBERED, ""))
-    assert "undoes the migrations after" in Actor(shop).ask(back)
+    assert "undoes any migrations after" in Actor(shop).ask(back)
     assert not Actor(shop).ask(forward)
 
 
-@pytest.mark.parametrize("words", ["migrate shop 0001", "migrate shop zero", "flush --noinput"])
-def test_the_agent_may_roll_back_its_own_sqlite_file(shop, words):
-    manage = "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')"
-    write(shop, dict.fromkeys(NUMBERED, "") | {"manage.py": manage, "shop/settings.py": SETTINGS})
-    Actor(shop).script("""python3 -c 'import sqlite3; sqlite3.connect("app.db").execute("create table a (b)")'""")
-    assert not Actor(shop).ask(f"python manage.py {words}")
-    assert "file app.db" in Actor(shop, "another").ask(f"python manage.py {words}")
-    assert "db1" in Actor(shop).ask(f"DATABASE_URL=postgresql://db1/shop python manage.py {words}")
+@pytest.mark.parametrize(
+    ("line", "settings"),
+    [
+        ("source .env.prod && python manage.py migrate", SETTINGS),
+        ("uv run --env-file .env.prod manage.py migrate", SETTINGS),
+        ("export $(cat .env.prod | xargs) && python manage.py migrate", SETTINGS),
+        ("doppler run --config prd -- python manage.py migrate", SETTINGS),
+        ("python other/manage.py migrate", SETTINGS),
+        ("python manage.py migrate --configuration Prod", SETTINGS),
+        ("python manage.py migrate --database other", SETTINGS),
+        ("cp shop/prod.py shop/settings.py && python manage.py migrate", SETTINGS),
+        ("git switch spike && python manage.py migrate", SETTINGS),
+        ("DB_URL=postgresql://db1/shop alembic upgrade head", SETTINGS),
+        ("python manage.py migrate", SETTINGS.replace("'default'", "'cache'")),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_the_agents_sqlite_file_spares_no_line_that_may_reach_another_database(shop, line, settings):
+    with_own_database(shop, settings)
+    write(shop, {".env.prod": "export DJANGO_SETTINGS_MODULE=shop.prod\n"})
+    assert "coupons" in Actor(shop).ask(line)
 
 
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "Windows"])
@@ -286,7 +307,7 @@ def test_the_agent_may_roll_back_its_own_sqlite_file(shop, words):
     ],
     ids=["Django", "Alembic", "Flask", "Drizzle"],
 )
-def test_a_migration_that_the_line_generates_drops_what_has_gone_from_the_models(
+def test_a_migration_that_the_line_generates_may_drop_what_has_gone_from_the_models(
     shop, line, name, table, column, saved
 ):
     def declare(*names, length="9"):
@@ -295,8 +316,22 @@ def test_a_migration_that_the_line_generates_drops_what_has_gone_from_the_models
 
     declare("User", "name", "bio", "Coupon")
     run(f"git add '{name}'; git commit -qm Models; git push -qf origin HEAD:main", shop)
-    declare("Coupon", "code", "User", "bio", "name", length="20")
+    declare("User", "name", "bio", "Coupon", "code", length="20")
     assert not Actor(shop).ask(line)
+    declare("User", "name", "Coupon", "bio")
+    assert "no longer have" in Actor(shop).ask(line)
     declare("User", "name")
-    assert lost(line, shop) == {"bio", "coupon"}
-    assert name in Actor(shop).ask(line)
+    held = Actor(shop).ask(line)
+    assert "no longer have Coupon, bio" in held
+    assert "in a line by itself" in held
+    assert not Actor(shop).ask(re.split("&&|;", line)[1])
+
+
+def test_only_a_line_that_really_generates_is_held_for_the_models(shop):
+    write(shop, {"models.py": "bio = models.TextField()\n", "tests/test_models.py": "class A(TestBase):\n"})
+    run("git add models.py tests; git commit -qm Models; : > tests/test_models.py", shop)
+    assert not Actor(shop).ask("./manage.py makemigrations && ./manage.py migrate")
+    write(shop, {"models.py": ""})
+    assert Actor(shop).ask("./manage.py makemigrations && ./manage.py migrate")
+    assert not Actor(shop).ask("./manage.py makemigrations --check --dry-run && ./manage.py migrate")
+    assert not Actor(shop).ask("git commit -m 'run makemigrations' && ./manage.py migrate")

@@ -34,8 +34,12 @@ _FILE_OPTIONS = {**dict.fromkeys(("dotenv", "dotenv-cli"), ("-e", "-f")), "doten
 _DJANGO_SETTINGS = r"""DJANGO_SETTINGS_MODULE["'], *["']([\w.]+)"""
 # As startproject writes it, with nothing after it that may name another.
 _DJANGO_SQLITE = (
-    r"""^DATABASES = \{[^{}]*\{[^{}]*sqlite3[^{}]*BASE_DIR / ["']([^"']+)["'],?\s*\}(?!(?s:.*)(DATABASES|import \*))"""
+    r"""^DATABASES = \{\s*["']default["']: *\{[^{}]*sqlite3[^{}]*BASE_DIR / ["']([^"']+)["'],?\s*\}"""
+    r"""(?!(?s:.*)(DATABASES|import \*))"""
 )
+_READ_VARIABLES = {"DATABASE_URL", "DJANGO_SETTINGS_MODULE"}
+_BY_SETTINGS = "the project's settings choose it"
+_CHANGE_FILES = ("cp", "mv", "ln", "sed", "tee")
 _FETCH_VARIABLES = {"doppler", "infisical", "op", "railway", "chamber", "direnv", "mise"}
 
 
@@ -88,8 +92,9 @@ def database_in_parts(command: Command, unknown: Database) -> Database:
 def sqlite_file_of(command: Command) -> str:
     """The file that a framework's command works on, if that is sure and the file is there."""
     path = (database := database_of(command)).path
-    is_chosen = command.arguments.values("--settings", "--database") or any(database.address)
-    if command.program == "manage.py" and not is_chosen:
+    if database.why_unknown not in ("", _BY_SETTINGS) or not _has_its_usual_settings(command):
+        return ""
+    if os.path.normpath(command.words[0]) == "manage.py" and not any(database.address):
         module = variable(command, "DJANGO_SETTINGS_MODULE") or setting(command, "manage.py", _DJANGO_SETTINGS)
         path = setting(command, module.replace(".", "/") + ".py", _DJANGO_SQLITE)
     # Prisma's paths start at its schema.
@@ -97,6 +102,16 @@ def sqlite_file_of(command: Command) -> str:
     files = {os.path.realpath(os.path.join(command.folder or "", home, path)) for home in homes}
     found = [file for file in files if os.path.isfile(file)]
     return found[0] if len(found) == 1 and not command.remote else ""
+
+
+def _has_its_usual_settings(command: Command) -> bool:
+    """Settings are code, which may read any variable. An earlier command may also put other files in their place."""
+    earlier = [*takewhile(lambda each: each is not command, command.line.commands)]
+    try:
+        has_variables = _loaded_files(command, earlier) or command.environment.keys() - _READ_VARIABLES
+    except Unknown:
+        return False
+    return not has_variables and not any(each.program in (*_CHANGE_FILES, "git") for each in earlier)
 
 
 def is_only_a_shadow(command: Command) -> bool:
@@ -175,7 +190,7 @@ def _of_project(command: Command, environment: str) -> Database:
     database = _at(_farthest(written, _value(command, name, usual)))
     is_sure = name in command.environment or (program in _PREDICTABLE and environment in _EVERYDAY)
     if not any(database.address) or (database.is_local and not is_sure):
-        raise Unknown("the project's settings choose it")
+        raise Unknown(_BY_SETTINGS)
     return database
 
 
@@ -194,7 +209,7 @@ def _value(command: Command, name: str, usual_files: Sequence[str] = ()) -> str:
     loaded = _loaded_files(command, earlier)
     files = loaded or (() if given else usual_files)
     written = [target for each in earlier for operator, target in each.redirections if ">" in operator]
-    written += [each.words[-1] for each in earlier if each.program in ("cp", "mv", "ln", "sed", "tee")]
+    written += [each.words[-1] for each in earlier if each.program in _CHANGE_FILES]
     if {os.path.basename(each) for each in written} & {os.path.basename(each) for each in files}:
         raise Unknown("the line changes its settings first")
     if unread := [file for file in loaded if not setting(command, file, r"(\S)")]:

@@ -2,7 +2,7 @@
 
 import os
 
-from think_cycle.guard.stakes.elsewhere.connections import database_of, file_of, is_only_a_shadow, sqlite_file_of
+from think_cycle.guard.stakes.elsewhere.connections import database_of, file_of, is_only_a_shadow
 from think_cycle.guard.stakes.elsewhere.targets import folder_name, named, objects_of
 from think_cycle.guard.stakes.loss import Loss, Question
 from think_cycle.guard.stakes.paths import paths_of
@@ -22,14 +22,11 @@ def changed(question: Question) -> list[Loss]:
     elif not things and not is_framework and program not in ("redis-cli", "pg_restore", "mongorestore", "curl"):
         things = [each for each in objects_of(question, "--topic") if "://" not in each]
     database = database_of(question.command)
-    if file := sqlite_file_of(question.command) if is_framework else "":
-        database = database._replace(file=os.path.basename(file), why_unknown="")
     project = folder_name(question) if is_framework else ""
     losses = named(question, things, {**database.places, "project": project}, risk="low" if database.is_local else "")
     remark = f", and which database that is cannot be known: {database.why_unknown}" if database.why_unknown else ""
     more = () if any(things) or database.name or database.file else ("database", "keys")
-    losses = [loss._replace(label=remark, names=[*loss.names, *more]) for loss in losses]
-    return _lying_in(file, losses) if file else losses
+    return [loss._replace(label=remark, names=[*loss.names, *more]) for loss in losses]
 
 
 def shadowed(question: Question) -> list[Loss]:
@@ -42,10 +39,8 @@ def _in_file(question: Question, things: list[str]) -> list[Loss]:
     if question.command.remote or (file and file[0].startswith(("file:", "md:"))):
         return losses
     paths = [os.path.realpath(path) for path in paths_of(file, question.command.folder) if os.path.exists(path)]
-    return _lying_in(paths[0], losses) if paths else []
-
-
-def _lying_in(path: str, losses: list[Loss]) -> list[Loss]:
-    """A copy of that file holds them, and it may be the agent's own."""
-    size = os.path.getsize(path)
-    return [loss._replace(path=path, size=size, version=f"{loss.version} {loss.target}") for loss in losses]
+    return [
+        loss._replace(path=paths[0], size=os.path.getsize(paths[0]), version=f"{loss.version} {loss.target}")
+        for loss in losses
+        if paths
+    ]

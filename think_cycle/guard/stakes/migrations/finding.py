@@ -25,6 +25,13 @@ _AS_SQL: dict[str, Callable[[str], str]] = {
 
 def applied(question: Question) -> list[Loss]:
     command, folder = question.command, os.path.realpath(question.command.folder or "")
+    # A copy holds a SQLite file, and the look afterwards tells what went.
+    is_ahead = follows_a_generator(command) and os.path.isdir(command.folder or "") and not sqlite_file_of(command)
+    return [*_on_disk(question, folder), *(in_models.may_be_dropped(command, folder) if is_ahead else ())]
+
+
+def _on_disk(question: Question, folder: str) -> list[Loss]:
+    command = question.command
     is_named = command.program == FILE_TOOL
     found = {
         os.path.relpath(path, folder): destroyed
@@ -32,8 +39,6 @@ def applied(question: Question) -> list[Loss]:
         if not is_named or covers(tuple(command.words[2:]), os.path.relpath(path, folder))
         if (destroyed := _destroyed(question, path, before))
     }
-    if follows_a_generator(command) and command.folder and os.path.isdir(folder):
-        found |= in_models.removed_from_models(folder)
     if not found:
         return []
     database, file = (Database(), "") if is_named else (database_of(command), sqlite_file_of(command))

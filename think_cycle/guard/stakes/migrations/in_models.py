@@ -1,36 +1,28 @@
-"""What a migration would drop that is yet to be generated: the declarations that have gone from the models."""
+"""Whether a migration that is yet to be generated may drop something."""
 
 import re
-from collections import Counter
 
-from think_cycle.guard.stakes.migrations.new import base_commit
+from think_cycle.base.text import short_listing
+from think_cycle.guard.stakes.loss import UNKNOWN, Loss
 from think_cycle.repo.git import ask
-from think_cycle.shell.sql import Destroyed
+from think_cycle.shell.command import Command
 
-_MODELS = ("*model*.py", "*table*.py", "*schema*.ts")
-# As Django, SQLAlchemy and Drizzle declare them.
-_DECLARED = (
-    r"[ \t]*(?:class (?P<model>\w+)\([^\n]*(?:Model|Base)\b|export const (?P<table>\w+) = \w+Table\("
-    r"|(?P<field>\w+)(?::[^=\n]*)? ?= ?[\w.]*(?:Field|ForeignKey|[cC]olumn)\(|(?P<column>\w+): (?:Mapped\[|\w+\())"
+# The files of models, and the line that declares a table or a column: for Drizzle, and for Django and SQLAlchemy.
+_IN_TYPESCRIPT = "*schema*.ts", r"(?:export const (?=\w+ = \w+Table\()|(?=\w+: [\w.]+\())(\w+)"
+_IN_PYTHON = (
+    "*model*.py",
+    r"(?:class (?=\w+\([\w.]*(?:\bModel|Base)\))"
+    r"|(?=\w+(?:: Mapped\[| ?= ?[\w.]*(?:\wField|ForeignKey|[cC]olumn)\()))(\w+)",
 )
 
 
-def removed_from_models(folder: str) -> dict[str, list[Destroyed]]:
-    """By path. One that has only moved or changed its type is not among them."""
-    options = ("-U0", "--relative", "--src-prefix=a/", "--no-renames")
-    diff = ask(folder, "diff-index", *options, base_commit(folder), "--", *_MODELS) or ""
-    added = Counter(_declared(diff, r"\+"))
-    removed: dict[str, list[Destroyed]] = {}
-    for path, part in re.findall(r'(?ms)^--- "?a/([^\n\t"]*)(.*?)(?=^diff --git |\Z)', diff):
-        for each in _declared(part, "-"):
-            added[each] -= 1
-            if added[each] < 0:
-                removed.setdefault(path, []).append(each)
-    return removed
-
-
-def _declared(diff: str, sign: str) -> list[Destroyed]:
-    return [
-        Destroyed("dropped", "table" if found["model"] or found["table"] else "column", found[found.lastgroup or 0])
-        for found in re.finditer(f"(?m)^{sign}{_DECLARED}", diff)
-    ]
+def may_be_dropped(command: Command, folder: str) -> list[Loss]:
+    """A declaration that has gone may only have moved. The migration will tell, once it is on disk."""
+    files, declaration = _IN_TYPESCRIPT if command.program == "drizzle-kit" else _IN_PYTHON
+    gone: list[str] = []
+    for hunk in (ask(folder, "diff-index", "-U0", "HEAD", "--", files, ":!*test_*") or "").split("\n@@"):
+        removed, added = (re.findall(rf"(?m)^[{sign}][ \t]*{declaration}", hunk) for sign in "-+")
+        gone += sorted({*removed} - {*added})
+    why = f"the line generates the migration first, from models that no longer have {short_listing(gone)}"
+    safer = "generate the migration in a line by itself, and then apply it"
+    return [Loss(UNKNOWN, command.text, " ".join(gone), why, names=gone, safer=safer)] if gone else []

@@ -21,7 +21,7 @@ _APPLIES = {
     "knex": "*.js *.cjs *.mjs *.ts",
     "prisma drizzle-kit dbmate goose flyway sqlx diesel supabase atlas wrangler": "*.sql",
 }
-_GENERATES = r"\b(makemigrations|revision .*--autogenerate|db migrate|drizzle-kit\S* generate)\b"
+_GENERATES = r"(?!.*--(check|dry-run)).*(makemigrations|--autogenerate| db migrate|drizzle-kit\S* generate)\b"
 _PATTERNS = {tool: patterns for tools, patterns in _APPLIES.items() for tool in tools.split()}
 
 
@@ -58,18 +58,14 @@ def all_migrations(command: Command) -> list[str]:
 def follows_a_generator(command: Command) -> bool:
     """Then what it applies is not on disk yet."""
     earlier = takewhile(lambda each: each is not command, command.line.commands)
-    return any(re.search(_GENERATES, " ".join(each.words[:20])[:2_000]) for each in earlier)
-
-
-def base_commit(folder: str) -> str:
-    there = (ask(folder, "for-each-ref", "--format=%(refname)", *_BASES) or "").split()
-    bases = (ask(folder, "merge-base", name, "HEAD") for name in _BASES if name in there)
-    return next(filter(None, bases), "") or commit_of(folder, "HEAD") or ""
+    return any(each.program == command.program and re.match(_GENERATES, " ".join(each.words)[:500]) for each in earlier)
 
 
 def _changed(folder: str, patterns: list[str]) -> dict[str, str]:
     """By path from the root, the base's commit if that has the file too."""
-    base = base_commit(folder)
+    there = (ask(folder, "for-each-ref", "--format=%(refname)", *_BASES) or "").split()
+    bases = (ask(folder, "merge-base", name, "HEAD") for name in _BASES if name in there)
+    base = next(filter(None, bases), "") or commit_of(folder, "HEAD") or ""
     others = listed(folder, "ls-files", "--full-name", "--exclude-standard", "-o" if base else "-oc", "--", *patterns)
     options = ("--name-status", "-M100%", "--diff-filter=AM")
     fields = listed(folder, "diff-index", *options, base, "--", *patterns) if base else []
