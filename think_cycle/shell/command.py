@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 from think_cycle.shell.grammars import grammar_of
 from think_cycle.shell.options import Arguments
@@ -66,6 +67,11 @@ class Command:
     def launchers(self) -> "list[Command]":
         """The nearest first."""
         return [self.launcher, *self.launcher.launchers] if self.launcher else []
+
+    @property
+    def preceding(self) -> "list[Command]":
+        """All that its line has before it, its launchers included."""
+        return [*takewhile(lambda each: each is not self, self.line.commands)]
 
     @property
     def names(self) -> set[str]:

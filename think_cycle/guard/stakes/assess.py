@@ -18,7 +18,6 @@ from think_cycle.guard.stakes.local.files_at_risk import MOST_ITEMS
 from think_cycle.guard.stakes.local.git_pushes import pushed
 from think_cycle.guard.stakes.local.repository import Repository
 from think_cycle.guard.stakes.loss import UNKNOWN, Loss, Question, Unknown
-from think_cycle.guard.stakes.migrations.going_back import undone
 from think_cycle.guard.stakes.ownership import Ownership
 from think_cycle.guard.stakes.wording import described, every_target, in_brief, subject
 from think_cycle.policy.packs.matches import Match
@@ -82,6 +81,12 @@ def _in_migrations(question: Question) -> list[Loss]:
     return applied(question)
 
 
+def _in_later_migrations(question: Question) -> list[Loss]:
+    from think_cycle.guard.stakes.migrations.going_back import undone  # few lines name a version
+
+    return undone(question)
+
+
 # By rule, or else by pack.
 FINDERS: dict[str, Finder] = {
     "own": own_files.removed,
@@ -116,7 +121,7 @@ FINDERS: dict[str, Finder] = {
     "files.sync-delete": files.synced,
     "databases": databases.changed,
     "databases.shadow": databases.shadowed,
-    "databases.to-version": undone,
+    "databases.to-version": _in_later_migrations,
     "databases.migration": _in_migrations,
     "databases.production-tests": production.tested,
     "databases.production-seed": production.seeded,

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
 from think_cycle.base.text import short
@@ -106,7 +106,7 @@ def sqlite_file_of(command: Command) -> str:
 
 def _has_its_usual_settings(command: Command) -> bool:
     """Settings are code, which may read any variable. An earlier command may also put other files in their place."""
-    earlier = [*takewhile(lambda each: each is not command, command.line.commands)]
+    earlier = command.preceding
     try:
         has_variables = _loaded_files(command, earlier) or command.environment.keys() - _READ_VARIABLES
     except Unknown:
@@ -205,7 +205,7 @@ def _environment(command: Command) -> str:
 def _value(command: Command, name: str, usual_files: Sequence[str] = ()) -> str:
     """Of a variable, which the line may set or load from files. If it does neither, the usual files count."""
     given = variable(command, name)
-    earlier = [*takewhile(lambda each: each is not command, command.line.commands)]
+    earlier = command.preceding
     loaded = _loaded_files(command, earlier)
     files = loaded or (() if given else usual_files)
     written = [target for each in earlier for operator, target in each.redirections if ">" in operator]

@@ -3,7 +3,6 @@
 import functools
 import os
 import re
-from itertools import takewhile
 
 from think_cycle.base.project import git_root
 from think_cycle.guard.action import FILE_TOOL
@@ -57,8 +56,8 @@ def all_migrations(command: Command) -> list[str]:
 
 def follows_a_generator(command: Command) -> bool:
     """Then what it applies is not on disk yet."""
-    earlier = takewhile(lambda each: each is not command, command.line.commands)
-    return any(each.program == command.program and re.match(_GENERATES, " ".join(each.words)[:500]) for each in earlier)
+    same_tool = (each for each in command.preceding if each.program == command.program)
+    return any(re.match(_GENERATES, " ".join(each.words)[:500]) for each in same_tool)
 
 
 def _changed(folder: str, patterns: list[str]) -> dict[str, str]:
