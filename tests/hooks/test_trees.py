@@ -20,7 +20,7 @@ def test_a_worktree_is_judged_by_its_own_files_under_the_first_checkouts_trust(u
 
     misplaced = start(server)
     assert f'directory="{side}"' in ours.told(misplaced)
-    approve(server, misplaced["sessionId"])
+    assert approve(server, misplaced["sessionId"])["verification"] == "claimed"
     assert f"is for {user.project}, not for {side}" in ours.denial(UPGRADE)
 
     begun = start(server, directory="trees/side", check="rows")
